@@ -1,0 +1,1 @@
+"""Runs cases through the real Hadoop and through schedlab, and compares their decisions."""

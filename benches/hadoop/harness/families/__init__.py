@@ -1,0 +1,11 @@
+"""Seeded random cases. The same family and seed always give the same bytes."""
+
+from ..case import Case
+from . import core, wide
+
+NAMES = [*core.FAMILIES, *wide.FAMILIES]
+
+
+def generate(family: str, seed: str) -> Case:
+    files = core.files if family in core.FAMILIES else wide.files
+    return Case.of_text(f"{family}-{seed}", files(family, seed))

@@ -1,0 +1,67 @@
+"""The wide families: every setting and operation that Hadoop runs deterministically."""
+
+from ...case import RESOURCE_TYPES, SITE, TRACE, properties, trace
+from ..dice import Dice
+from ..names import scheduler_class
+from . import capacity, fair, operations, site, workload
+from .world import World
+
+FAMILIES = {
+    "capacity-wide-limits": "limits priority resources",
+    "capacity-wide-locality": "locality large faults",
+    "capacity-wide-labels": "limits labels",
+    "capacity-wide-modes": "modes resources labels?",
+    "capacity-wide-placement": "placement acls priority lifetimes auto-queues?",
+    "capacity-wide-auto-queues": "placement auto-queues limits? labels? modes? operations?",
+    "capacity-wide-preemption": "preemption priority? limits? labels? resources? modes?",
+    "capacity-wide-intra-queue": "preemption intra-queue priority labels? resources?",
+    "capacity-wide-reservations": "preemption reservations large labels? locality?",
+    "capacity-wide-operations": "operations faults priority lifetimes acls? limits?",
+    "capacity-wide-everything": (
+        "limits priority locality? large? labels? modes? resources? placement? auto-queues? acls? lifetimes? "
+        "preemption? intra-queue? reservations? faults operations"
+    ),
+    "fair-wide-limits": "limits resources",
+    "fair-wide-locality": "locality large faults? limits?",
+    "fair-wide-placement": "placement auto-queues acls limits?",
+    "fair-wide-preemption": "preemption limits? resources? locality? large?",
+    "fair-wide-operations": "operations faults priority lifetimes acls? limits? auto-queues?",
+    "fair-wide-everything": (
+        "limits priority locality? large? resources? placement? auto-queues? acls? lifetimes? preemption? "
+        "faults operations"
+    ),
+}
+"""Each family's features. One that ends in `?` is on in some seeds only."""
+
+
+def files(family: str, seed: str) -> dict[str, str]:
+    dice = Dice(f"{family}/{seed}")
+    features = {word.rstrip("?") for word in FAMILIES[family].split() if word[-1] != "?" or dice.maybe(0.4)}
+    world = World.draw(dice, family.split("-")[0], features)
+    scheduler = capacity.Capacity(world) if world.kind == "capacity" else fair.Fair(world)
+    lasting = scheduler_class(world.kind) | site.lasting(world)
+
+    def config(folder: str) -> dict[str, str]:
+        texts = {
+            SITE: properties(lasting | site.refreshable(world) | scheduler.site()),
+            scheduler.file: scheduler.text(),
+        }
+        if world.resources:
+            texts[RESOURCE_TYPES] = properties({"yarn.resource-types": ",".join(world.resources)})
+        return {folder + name: text for name, text in texts.items()}
+
+    texts = config("")
+    events = workload.cluster(world)
+    times = workload.submission_times(world)
+    refreshes = sorted(dice.sample(range(len(times)), dice.randint(1, 4))) if world.has("operations") else []
+    for number, at in enumerate(times):
+        if number in refreshes:
+            # The tree changes here, so that later apps are drawn for the new one.
+            folder = f"refresh{refreshes.index(number) + 1}"
+            events += [{"at": at, "type": "kill-queue", "queue": path} for path in scheduler.change()]
+            events.append({"at": at, "type": "refresh", "conf": folder})
+            texts |= config(folder + "/")
+        app = workload.submit(world, number, at)
+        events += [app, *operations.on_app(world, app)]
+    events += operations.on_cluster(world, times[-1])
+    return {**texts, TRACE: trace([*events, workload.end(times)])}
