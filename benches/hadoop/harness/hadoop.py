@@ -18,6 +18,7 @@ from .case import RESOURCE_TYPES, SITE, TRACE, Case
 REFERENCE = Path(__file__).resolve().parent.parent / "reference"
 CACHE = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache") / "schedlab" / "hadoop" / "logs"
 NOTES = "hadoop.txt"
+SMALL_TRACE_BYTES = 100_000
 # A setting that defines a resource type, as opposed to one that limits its allocation.
 DEFINES_TYPE = re.compile(
     rb"yarn\.resource-types(?:\.[^<]*\.(?:units|type|tags))?\s*</name>.*?</value>", re.S
@@ -47,9 +48,15 @@ class ReferenceBroken(Exception):
 class Jvm:
     """One reference process in batch mode."""
 
-    def __init__(self) -> None:
+    def __init__(self, small_cases: bool) -> None:
+        # On small cases the optimising compiler costs more than it saves.
+        defaults = {"REFERENCE_JAVA_OPTS": "-XX:TieredStopAtLevel=1"} if small_cases else {}
         self._process = subprocess.Popen(
-            [REFERENCE / "run", "--batch"], stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True
+            [REFERENCE / "run", "--batch"],
+            stdin=subprocess.PIPE,
+            stdout=subprocess.PIPE,
+            text=True,
+            env={**defaults, **os.environ},
         )
 
     def replay(self, folder: Path, timeout_s: float) -> Status | None:
@@ -79,7 +86,7 @@ class Hadoop:
     def __init__(self) -> None:
         sources = [REFERENCE / "pom.xml", *sorted(REFERENCE.glob("src/*.java"))]
         self._cache = CACHE / hashlib.sha256(b"".join(map(Path.read_bytes, sources))).hexdigest()[:16]
-        self._jvms: dict[tuple[bytes, ...], Jvm] = {}
+        self._jvms: dict[tuple[bool, tuple[bytes, ...]], Jvm] = {}
 
     def answer(self, case: Case) -> Answer:
         if case.recorded:
@@ -98,15 +105,16 @@ class Hadoop:
 
     def _replay(self, case: Case, entry: Path) -> bool:
         types = tuple(DEFINES_TYPE.findall(case.files.get(RESOURCE_TYPES, b"") + case.files.get(SITE, b"")))
-        if types not in self._jvms:
-            self._jvms[types] = Jvm()
+        small = len(case.files[TRACE]) < SMALL_TRACE_BYTES
+        if (small, types) not in self._jvms:
+            self._jvms[small, types] = Jvm(small)
         self._cache.mkdir(parents=True, exist_ok=True)
         with tempfile.TemporaryDirectory(dir=self._cache) as scratch:
             folder, staged = Path(scratch, "case"), Path(scratch, "entry")
             case.write(folder)
-            status = self._jvms[types].replay(folder, timeout_s=300 + len(case.files[TRACE]) / 100)
+            status = self._jvms[small, types].replay(folder, timeout_s=300 + len(case.files[TRACE]) / 100)
             if status is None:
-                self._jvms.pop(types).close()
+                self._jvms.pop((small, types)).close()
                 return False
             staged.mkdir()
             (staged / "status").write_text(status.name)

@@ -5,7 +5,8 @@ from ..world import ACLS, WORKFLOWS, World
 
 PRIORITY_ACLS = [
     "[user=ana max_priority=5 default_priority=2][user=eli group=ops max_priority=2 default_priority=0]",
-    "[user=ana,ben,cy max_priority=3 default_priority=0] [user=dee group=science,ops max_priority=10 default_priority=4]",
+    "[user=ana,ben,cy max_priority=3 default_priority=0] "
+    "[user=dee group=science,ops max_priority=10 default_priority=4]",
     "[user=* max_priority=3 default_priority=1][user=ben max_priority=20 default_priority=7]",
     "*",
 ]
