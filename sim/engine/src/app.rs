@@ -1,0 +1,163 @@
+//! An app, as the ResourceManager sees it.
+
+use smallvec::SmallVec;
+
+use crate::{
+    Ask, AskKey, ContainerId, Master, Moment, Name, Node, NodeId, PartitionId, PlaceId, QueueId, Resources, Span,
+    TaskId, Time, UserId, time::Rhythm,
+};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Outcome {
+    Succeeded,
+    Failed,
+    Killed,
+}
+
+impl Outcome {
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Succeeded => "succeeded",
+            Self::Failed => "failed",
+            Self::Killed => "killed",
+        }
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Life {
+    /// The attempt's master has no container yet, or there is no attempt.
+    Starting,
+    /// The master heartbeats, or will after its start-up.
+    Running,
+    /// The outcome is settled, and the app is about to leave.
+    Ending(Outcome),
+    Ended,
+}
+
+/// The end of a task, of which its master has not been told.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct TaskEnd {
+    pub task: TaskId,
+    pub succeeded: bool,
+    pub at: Time,
+}
+
+#[derive(Clone, Debug)]
+pub struct App {
+    pub name: Name,
+    /// From 1, in order of submission.
+    pub number: u64,
+    pub user: UserId,
+    pub queue: QueueId,
+    pub priority: i32,
+    pub label: Option<Name>,
+    pub submitted_at: Time,
+    /// The size and partition of its master's container; none if the app is unmanaged.
+    pub master_ask: Option<(Resources, PartitionId)>,
+    /// From 1.
+    pub attempt: u32,
+    pub attempt_started_at: Time,
+    /// Whether this attempt took over the running containers and the blacklist of the one before.
+    pub inherited: bool,
+    /// Whether its master may ever name hosts.
+    pub names_hosts: bool,
+    /// Sorted by key. One whose count is used up stays while it names places.
+    pub(crate) asks: SmallVec<[Ask; 1]>,
+    /// Its reserved nodes by key, both in order of reserving.
+    pub(crate) reserved: Vec<(AskKey, Vec<NodeId>)>,
+    pub(crate) containers: SmallVec<[ContainerId; 4]>,
+    pub(crate) allocations: u32,
+    pub(crate) serials: u32,
+    pub(crate) blacklist: Vec<PlaceId>,
+    pub(crate) life: Life,
+    pub(crate) master: Box<dyn Master>,
+    pub(crate) master_container: Option<ContainerId>,
+    pub(crate) startup: Span,
+    pub(crate) may_restart: bool,
+    pub(crate) keep_containers: bool,
+    /// The check of lifetimes that kills it.
+    pub(crate) deadline: Option<Time>,
+    pub(crate) rhythm: Rhythm,
+    /// The time of the heartbeat that is on the agenda.
+    pub(crate) alarm: Option<Time>,
+    pub(crate) granted: SmallVec<[ContainerId; 4]>,
+    pub(crate) task_ends: SmallVec<[TaskEnd; 1]>,
+    /// How many successful ends the master can be told of late.
+    pub(crate) patience: u32,
+    pub(crate) surplus: Vec<ContainerId>,
+    /// Places to add to (true) or take off the blacklist with the next heartbeat.
+    pub(crate) blacklist_changes: Vec<(PlaceId, bool)>,
+}
+
+impl App {
+    /// The asks that are not met, in the order in which they are served.
+    #[inline]
+    pub fn asks(&self) -> impl Iterator<Item = &Ask> {
+        self.asks.iter().filter(|ask| ask.count > 0)
+    }
+
+    #[inline]
+    pub fn ask(&self, key: AskKey) -> Option<&Ask> {
+        self.asks().find(|ask| ask.key == key)
+    }
+
+    /// The first ask that is not met and comes after `key`; for walking the asks while allocating.
+    #[inline]
+    pub fn ask_after(&self, key: Option<AskKey>) -> Option<&Ask> {
+        self.asks().find(|ask| Some(ask.key) > key)
+    }
+
+    #[inline]
+    pub fn is_asking(&self) -> bool {
+        self.asks().next().is_some()
+    }
+
+    /// Its live containers, in no useful order.
+    pub fn containers(&self) -> &[ContainerId] {
+        &self.containers
+    }
+
+    #[inline]
+    pub fn reserved_nodes(&self, key: AskKey) -> &[NodeId] {
+        self.reserved.iter().find(|(reserved, _)| *reserved == key).map_or(&[], |(_, nodes)| nodes)
+    }
+
+    pub fn all_reserved_nodes(&self) -> impl Iterator<Item = NodeId> {
+        self.reserved.iter().flat_map(|(_, nodes)| nodes).copied()
+    }
+
+    /// Whether the current attempt still needs a container for its master.
+    #[inline]
+    pub fn awaits_master(&self) -> bool {
+        self.life == Life::Starting && self.master_ask.is_some()
+    }
+
+    /// The blacklist does not bind the master's own container.
+    #[inline]
+    pub fn has_blacklisted(&self, node: &Node) -> bool {
+        self.blacklist.iter().any(|&place| place == node.host || place == node.rack) && !self.awaits_master()
+    }
+
+    pub fn has_blacklist(&self) -> bool {
+        !self.blacklist.is_empty()
+    }
+
+    /// The latest heartbeat of the current attempt's master, real or skipped.
+    pub fn last_heartbeat(&self, now: Moment) -> Option<Moment> {
+        self.rhythm.latest(now)
+    }
+
+    /// The name of the stage that asks under `key`.
+    pub fn stage_name(&self, key: AskKey) -> &str {
+        self.master.stage_name(key).unwrap_or("am")
+    }
+
+    pub(crate) fn ask_entry(&mut self, key: AskKey) -> &mut Ask {
+        let index = self.asks.partition_point(|ask| ask.key < key);
+        if self.asks.get(index).is_none_or(|ask| ask.key != key) {
+            self.asks.insert(index, Ask { key, ..Ask::default() });
+        }
+        &mut self.asks[index]
+    }
+}

@@ -1,0 +1,132 @@
+//! The state that policies and sinks can read.
+
+use crate::{
+    App, AppId, Container, ContainerId, ContainerState, Heartbeats, Moment, Name, Names, Node, NodeId, PartitionId,
+    Places, QueueId, Resources, Rules, Slab, Table, Time, UserId, app::Life,
+};
+
+/// The nodes that share a label, or have none.
+#[derive(Clone, Debug, Default)]
+pub struct Partition {
+    /// False for a label that only the settings have named.
+    pub exists: bool,
+    pub exclusive: bool,
+    pub size: Resources,
+    pub free: Resources,
+}
+
+#[derive(Clone, Debug)]
+pub struct Cluster {
+    pub rules: Rules,
+    pub heartbeats: Heartbeats,
+    pub places: Places,
+    pub users: Names<UserId>,
+    pub queues: Names<QueueId>,
+    /// The default partition's label is empty.
+    pub labels: Names<PartitionId>,
+    pub partitions: Table<PartitionId, Partition>,
+    /// The sum over all nodes that are not lost.
+    pub size: Resources,
+    /// The most of each resource that any one of them has.
+    pub largest_node: Resources,
+    pub node_count: u32,
+    pub(crate) moment: Moment,
+    pub(crate) nodes: Table<NodeId, Node>,
+    pub(crate) apps: Slab<AppId, App>,
+    pub(crate) containers: Slab<ContainerId, Container>,
+    pub(crate) groups: Table<UserId, Option<Vec<Name>>>,
+}
+
+impl Cluster {
+    pub(crate) fn new(rules: Rules, heartbeats: Heartbeats) -> Self {
+        let (places, users, queues, mut labels, mut partitions): (_, _, _, Names<_>, Table<_, _>) = Default::default();
+        *partitions.entry(labels.intern("")) = Partition { exists: true, exclusive: true, ..Partition::default() };
+        let (size, largest_node, node_count, moment, nodes, apps, containers, groups) = Default::default();
+        Self {
+            rules,
+            heartbeats,
+            places,
+            users,
+            queues,
+            labels,
+            partitions,
+            size,
+            largest_node,
+            node_count,
+            moment,
+            nodes,
+            apps,
+            containers,
+            groups,
+        }
+    }
+
+    #[inline]
+    pub fn now(&self) -> Time {
+        self.moment.time()
+    }
+
+    #[inline]
+    pub fn moment(&self) -> Moment {
+        self.moment
+    }
+
+    #[inline]
+    pub fn node(&self, id: NodeId) -> &Node {
+        &self.nodes[id]
+    }
+
+    /// The nodes that are not lost, in order of joining.
+    pub fn nodes(&self) -> impl Iterator<Item = (NodeId, &Node)> {
+        self.nodes.iter().filter(|(_, node)| !node.is_lost)
+    }
+
+    pub fn node_name(&self, id: NodeId) -> &Name {
+        &self.places.names[self.nodes[id].host]
+    }
+
+    #[inline]
+    pub fn app(&self, id: AppId) -> &App {
+        &self.apps[id]
+    }
+
+    /// The apps that have not ended, in order of submission.
+    pub fn apps(&self) -> Vec<AppId> {
+        let mut live: Vec<_> = self.apps.entries().ids().filter(|&id| self.apps[id].life != Life::Ended).collect();
+        live.sort_unstable_by_key(|&id| self.apps[id].number);
+        live
+    }
+
+    #[inline]
+    pub fn container(&self, id: ContainerId) -> &Container {
+        &self.containers[id]
+    }
+
+    /// An app's live containers, in order of allocation.
+    pub fn containers_of(&self, app: AppId) -> Vec<ContainerId> {
+        let mut containers = self.apps[app].containers.to_vec();
+        containers.sort_unstable_by_key(|&id| self.containers[id].number);
+        containers
+    }
+
+    /// The containers that take room on a node, dying ones too, in order of allocation.
+    pub fn containers_on(&self, node: NodeId) -> impl DoubleEndedIterator<Item = ContainerId> {
+        self.nodes[node].containers.iter().copied().filter(|&id| self.containers[id].holds_room())
+    }
+
+    /// A user's groups, the primary one first.
+    pub fn groups(&self, user: UserId) -> &[Name] {
+        match self.groups.get(user) {
+            Some(Some(groups)) => groups,
+            _ => std::slice::from_ref(&self.users[user]),
+        }
+    }
+
+    /// Whether its node has reported the container running.
+    pub(crate) fn is_seen_running(&self, container: &Container) -> bool {
+        let reported = |beat: Moment| beat.time() > container.started.0;
+        container.state == ContainerState::Running
+            && (self.heartbeats == Heartbeats::Off
+                || self.nodes[container.node].rhythm.latest(self.moment).is_some_and(reported))
+    }
+}

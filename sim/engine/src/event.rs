@@ -1,0 +1,143 @@
+//! What a trace can make happen.
+
+use std::sync::Arc;
+
+use schedlab_settings::Settings;
+
+use crate::{Master, Name, Resources, Span};
+
+#[derive(Clone, Debug)]
+pub struct NodeSpec {
+    pub name: Name,
+    /// With a count, the nodes are `name` + 0, 1, and so on.
+    pub count: Option<u32>,
+    pub size: Resources,
+    pub rack: Option<Name>,
+    pub label: Option<Name>,
+    /// By default the policy's; zero for no regular heartbeats.
+    pub heartbeat: Option<Span>,
+    pub first_heartbeat: Option<Span>,
+}
+
+impl NodeSpec {
+    pub fn new(name: impl Into<Name>, size: Resources) -> Self {
+        Self { name: name.into(), count: None, size, rack: None, label: None, heartbeat: None, first_heartbeat: None }
+    }
+}
+
+#[derive(Clone, Debug)]
+pub struct Submission {
+    /// What the trace and the log call the app.
+    pub app: Name,
+    pub user: Name,
+    /// The first that are given for a user hold. Until then the user has one group, of the same name.
+    pub groups: Option<Vec<Name>>,
+    pub queue: Option<Name>,
+    /// What placement rules see; by default `app`.
+    pub name: Option<Name>,
+    pub tags: Vec<Name>,
+    pub priority: Option<i32>,
+    pub label: Option<Name>,
+    pub lifetime: Option<Span>,
+    /// Zero for the cluster's default.
+    pub max_attempts: u32,
+    pub keep_containers: bool,
+    /// The size of the master's container. Without one the app is unmanaged.
+    pub am: Option<Resources>,
+    /// From the master's container, or the acceptance of an unmanaged app, to its first heartbeat.
+    pub startup: Span,
+    pub heartbeat: Span,
+    pub master: Box<dyn Master>,
+}
+
+impl Submission {
+    /// An unmanaged app with every default.
+    pub fn new(app: impl Into<Name>, master: Box<dyn Master>) -> Self {
+        Self {
+            app: app.into(),
+            user: Name::new_inline("user"),
+            groups: None,
+            queue: None,
+            name: None,
+            tags: Vec::new(),
+            priority: None,
+            label: None,
+            lifetime: None,
+            max_attempts: 0,
+            keep_containers: false,
+            am: None,
+            startup: Span(0),
+            heartbeat: Span(1000),
+            master,
+        }
+    }
+}
+
+/// What a user or an administrator does to an app.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Operation {
+    Priority(i32),
+    Move(Name),
+    Kill,
+}
+
+#[derive(Clone, Debug)]
+#[allow(clippy::large_enum_variant, reason = "nearly every event is a submission, and a box would cost each one")]
+pub enum Event {
+    Label {
+        label: Name,
+        exclusive: bool,
+    },
+    AddNode(NodeSpec),
+    Heartbeat {
+        node: Name,
+    },
+    ResizeNode {
+        node: Name,
+        size: Resources,
+    },
+    LoseNode {
+        node: Name,
+    },
+    Submit(Submission),
+    /// `by` is who asks; by default the app's user.
+    Operate {
+        app: Name,
+        by: Option<Name>,
+        operation: Operation,
+    },
+    KillQueue {
+        queue: Name,
+    },
+    Blacklist {
+        app: Name,
+        add: Vec<Name>,
+        remove: Vec<Name>,
+    },
+    Refresh(Arc<Settings>),
+    /// A mark for whoever feeds the simulation, who may look at it then.
+    Snapshot,
+    End,
+}
+
+impl Event {
+    /// Its `type` in a trace.
+    pub fn kind(&self) -> &'static str {
+        match self {
+            Self::Label { .. } => "label",
+            Self::AddNode(_) => "add-node",
+            Self::Heartbeat { .. } => "heartbeat",
+            Self::ResizeNode { .. } => "resize-node",
+            Self::LoseNode { .. } => "lose-node",
+            Self::Submit(_) => "submit",
+            Self::Operate { operation: Operation::Priority(_), .. } => "priority",
+            Self::Operate { operation: Operation::Move(_), .. } => "move",
+            Self::Operate { operation: Operation::Kill, .. } => "kill",
+            Self::KillQueue { .. } => "kill-queue",
+            Self::Blacklist { .. } => "blacklist",
+            Self::Refresh(_) => "refresh",
+            Self::Snapshot => "snapshot",
+            Self::End => "end",
+        }
+    }
+}

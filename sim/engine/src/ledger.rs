@@ -1,0 +1,274 @@
+//! Allocations, reservations and releases. Each is checked here, so no policy can corrupt the books.
+
+use crate::{
+    AppId, AskChange, AskKey, Container, ContainerId, ContainerState, Context, Heartbeats, Locality, NodeId,
+    PartitionId, Policy, Record, ReleaseReason, Request, Reservation, Resources, TaskId, app::TaskEnd,
+    simulation::FollowUp,
+};
+
+impl Context<'_> {
+    /// Gives an app a container on a node for its ask under `key`.
+    ///
+    /// # Panics
+    /// If there is no such ask, or the node lacks room even once its dying containers are gone.
+    pub fn allocate(&mut self, app: AppId, key: AskKey, node: NodeId, locality: Locality) -> ContainerId {
+        self.grant(app, key, node, locality, None)
+    }
+
+    /// Turns a node's reservation into a container, without a call of [`Policy::unreserved`].
+    pub fn fulfil(&mut self, node: NodeId, locality: Locality) -> ContainerId {
+        let reservation = self.unreserve(node);
+        self.grant(reservation.app, reservation.key, node, locality, Some(reservation.serial))
+    }
+
+    fn grant(
+        &mut self,
+        app_id: AppId,
+        key: AskKey,
+        node: NodeId,
+        locality: Locality,
+        serial: Option<u32>,
+    ) -> ContainerId {
+        let now = self.now();
+        let cluster = &mut self.state.cluster;
+        let app = &mut cluster.apps[app_id];
+        let index = app.asks.iter().position(|ask| ask.key == key && ask.count > 0).expect("an ask to allocate for");
+        let (is_master, position) = (app.awaits_master(), app.containers.len() as u32);
+        app.allocations += 1;
+        app.serials += 1;
+        let ask = &mut app.asks[index];
+        ask.use_up(&cluster.nodes[node], locality);
+        let (asked_at, is_met, size) = (ask.since, ask.count == 0, ask.size.clone());
+        let id = cluster.containers.insert(Container {
+            app: app_id,
+            node,
+            number: app.allocations,
+            serial: serial.unwrap_or(app.serials),
+            key,
+            size: size.clone(),
+            asked_partition: ask.partition,
+            locality,
+            is_master,
+            state: ContainerState::Allocated,
+            allocated_at: now,
+            relax_locality: ask.relax_locality,
+            task: TaskId::default(),
+            started: (now, 0),
+            exits_at: None,
+            position,
+        });
+        if is_met && ask.places.is_empty() {
+            app.asks.remove(index);
+        }
+        app.containers.push(id);
+        if is_master {
+            self.follow_up(0, FollowUp::LaunchMaster(id));
+        } else {
+            app.granted.push(id);
+            self.wake_app(app_id, now);
+        }
+        self.assert_room(node, &size);
+        self.state.cluster.nodes[node].containers.push(id);
+        self.change_room(node, |free| *free -= &size);
+        self.state.placements += 1;
+        self.state.waits.served(app_id, self.state.cluster.nodes[node].partition, now, is_met);
+        if is_met {
+            self.wake_reserved_nodes(app_id);
+        }
+        self.keep_busy(now);
+        let cluster = &self.state.cluster;
+        self.sink.record(cluster, Record::Allocate { container: &cluster.containers[id], asked_at });
+        id
+    }
+
+    fn assert_room(&self, id: NodeId, size: &Resources) {
+        let (node, enforced) = (&self.nodes[id], self.rules.enforced);
+        let once_dying_are_gone = || {
+            let dying = self.containers_on(id).map(|each| &self.containers[each]).filter(|each| !each.is_live());
+            dying.map(|each| &each.size).sum::<Resources>() + &node.free
+        };
+        let fits = enforced.fits(size, &node.free) || enforced.fits(size, &once_dying_are_gone());
+        assert!(fits && !node.is_lost, "the policy chose node {}, which has no room", self.node_name(id));
+    }
+
+    #[inline]
+    pub(crate) fn change_room(&mut self, id: NodeId, change: impl Fn(&mut Resources)) {
+        let cluster = &mut self.state.cluster;
+        let node = &mut cluster.nodes[id];
+        change(&mut node.free);
+        change(&mut cluster.partitions[node.partition].free);
+        self.node_touched(id);
+    }
+
+    #[inline]
+    fn node_touched(&mut self, node: NodeId) {
+        self.state.waits.node_changed(node);
+        self.wake_node(node);
+        self.wake_all();
+    }
+
+    /// Keeps a node for one container of an app's ask.
+    pub fn reserve(&mut self, app_id: AppId, key: AskKey, node: NodeId) {
+        let (made_at, since) = (self.now(), self.moment);
+        let app = &mut self.state.cluster.apps[app_id];
+        app.serials += 1;
+        let ask = app.ask(key).expect("an ask to reserve for");
+        let (size, asked_partition, serial) = (ask.size.clone(), ask.partition, app.serials);
+        self.place_reservation(node, Reservation { app: app_id, key, size, asked_partition, serial, made_at, since });
+    }
+
+    /// Moves a reservation to a node that has none, without a call of [`Policy::unreserved`].
+    pub fn move_reservation(&mut self, from: NodeId, to: NodeId) {
+        let reservation = Reservation { since: self.moment, ..self.unreserve(from) };
+        self.place_reservation(to, reservation);
+    }
+
+    fn place_reservation(&mut self, node: NodeId, reservation: Reservation) {
+        let cluster = &mut self.state.cluster;
+        let reserved = &mut cluster.apps[reservation.app].reserved;
+        match reserved.iter_mut().find(|(key, _)| *key == reservation.key) {
+            Some((_, nodes)) => nodes.push(node),
+            None => reserved.push((reservation.key, vec![node])),
+        }
+        let before = cluster.nodes[node].reservation.replace(Box::new(reservation));
+        assert!(before.is_none(), "the policy reserved a node twice");
+        self.state.placements += 1;
+        self.node_touched(node);
+        self.record(Record::Reserve(node));
+    }
+
+    /// Gives up a node's reservation, and tells `policy`.
+    pub fn cancel_reservation(&mut self, policy: &mut dyn Policy, node: NodeId) {
+        let reservation = self.unreserve(node);
+        policy.unreserved(self, node, &reservation);
+    }
+
+    fn unreserve(&mut self, node: NodeId) -> Reservation {
+        let cluster = &mut self.state.cluster;
+        let reservation = *cluster.nodes[node].reservation.take().expect("a reservation to give up");
+        cluster.apps[reservation.app].reserved.retain_mut(|(key, nodes)| {
+            if *key == reservation.key {
+                nodes.remove(nodes.iter().position(|&each| each == node).expect("the app's own reservation"));
+            }
+            !nodes.is_empty()
+        });
+        self.node_touched(node);
+        self.record(Record::Unreserve { node, app: reservation.app });
+        reservation
+    }
+
+    /// Kills a live container, and tells `policy`. If its master had not heard of it, the ask for it stands again.
+    pub fn preempt(&mut self, policy: &mut dyn Policy, id: ContainerId) {
+        self.release(policy, id, ReleaseReason::Preempted);
+    }
+
+    /// Like [`Self::preempt`], but the ask is not put back, as with Capacity's lazy preemption.
+    pub fn evict(&mut self, policy: &mut dyn Policy, id: ContainerId) {
+        self.take_away(policy, id, ReleaseReason::Preempted);
+    }
+
+    pub(crate) fn release(&mut self, policy: &mut dyn Policy, id: ContainerId, reason: ReleaseReason) {
+        let container = self.take_away(policy, id, reason);
+        if container.state == ContainerState::Allocated {
+            self.ask_again(policy, &container);
+        }
+    }
+
+    /// Returns the container as it was.
+    fn take_away(&mut self, policy: &mut dyn Policy, id: ContainerId, reason: ReleaseReason) -> Container {
+        let container = self.containers[id].clone();
+        assert!(container.is_live(), "a container was released twice");
+        let now = self.now();
+        let cluster = &mut self.state.cluster;
+        let app = &mut cluster.apps[container.app];
+        app.containers.swap_remove(container.position as usize);
+        if let Some(&moved) = app.containers.get(container.position as usize) {
+            cluster.containers[moved].position = container.position;
+        }
+        match container.state {
+            ContainerState::Allocated => app.granted.retain(|each| *each != id),
+            ContainerState::Surplus => app.surplus.retain(|each| *each != id),
+            _ if container.is_master => {
+                app.master_container = None;
+                if reason != ReleaseReason::Killed {
+                    self.master_exited(policy, container.app);
+                }
+            }
+            _ => {
+                let succeeded = reason == ReleaseReason::Done;
+                app.task_ends.push(TaskEnd { task: container.task, succeeded, at: now });
+                if !succeeded || app.task_ends.len() > app.patience as usize {
+                    self.wake_app(container.app, now);
+                }
+            }
+        }
+        let has_exited = matches!(reason, ReleaseReason::Done | ReleaseReason::Lost);
+        if container.state == ContainerState::Running && !has_exited && self.heartbeats != Heartbeats::Off {
+            self.condemn(id);
+        } else {
+            self.forget(id);
+        }
+        self.record(Record::Release { container: &container, reason });
+        policy.released(self, id, &container);
+        container
+    }
+
+    fn condemn(&mut self, id: ContainerId) {
+        let holds_room = self.is_seen_running(&self.containers[id]);
+        let cluster = &mut self.state.cluster;
+        let container = &mut cluster.containers[id];
+        container.state = ContainerState::Dying { holds_room };
+        let (node, freed) = (container.node, if holds_room { Resources::NONE } else { container.size.clone() });
+        cluster.nodes[node].condemned.push((id, !holds_room));
+        self.change_room(node, |free| *free += &freed);
+    }
+
+    /// The container has no process any more.
+    pub(crate) fn forget(&mut self, id: ContainerId) {
+        let cluster = &mut self.state.cluster;
+        let container = &mut cluster.containers[id];
+        let freed = if container.holds_room() { std::mem::take(&mut container.size) } else { Resources::NONE };
+        container.state = ContainerState::Gone;
+        self.state.countdowns -= u64::from(container.exits_at.take().is_some());
+        let node = container.node;
+        cluster.containers.free(id);
+        let on_node = &mut cluster.nodes[node].containers;
+        on_node.remove(on_node.iter().position(|&each| each == id).expect("a container is on its node"));
+        self.change_room(node, |free| *free += &freed);
+    }
+
+    fn ask_again(&mut self, policy: &mut dyn Policy, container: &Container) {
+        let ask = self.apps[container.app].asks.iter().find(|ask| ask.key == container.key);
+        let one_more = |place| (place, ask.and_then(|ask| ask.wanted_at(place)).unwrap_or(0) + 1);
+        let request = Request {
+            key: container.key,
+            size: container.size.clone(),
+            count: ask.map_or(0, |ask| ask.count) + 1,
+            label: None,
+            relax_locality: container.relax_locality,
+            places: self.nodes[container.node].places(container.locality).map(one_more).collect(),
+        };
+        self.set_ask(policy, container.app, request, container.asked_partition);
+    }
+
+    /// Applies a request whose size is normalised.
+    pub(crate) fn set_ask(&mut self, policy: &mut dyn Policy, id: AppId, request: Request, partition: PartitionId) {
+        let Request { key, size, count, relax_locality, places, .. } = request;
+        let now = self.now();
+        let app = &mut self.state.cluster.apps[id];
+        let ask = app.ask_entry(key);
+        let before = (ask.count > 0).then(|| (ask.partition, &ask.size * i64::from(ask.count)));
+        if before.is_none() {
+            ask.since = now;
+        }
+        (ask.size, ask.partition, ask.count, ask.relax_locality) = (size.clone(), partition, count, relax_locality);
+        ask.places.extend(places);
+        if count == 0 {
+            app.asks.retain(|ask| ask.key != key);
+        }
+        self.state.waits.app_changed(id);
+        self.wake_reserved_nodes(id);
+        self.wake_all();
+        policy.asked(self, id, &AskChange { key, before, partition, size, count });
+    }
+}

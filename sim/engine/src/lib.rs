@@ -1,0 +1,43 @@
+//! The discrete-event core: time, agenda, nodes, apps and the ledger of containers.
+//!
+//! A [`Simulation`] takes [`Event`]s, consults a [`Policy`] and each app's [`Master`], and tells a [`Sink`] what
+//! happened. It is plain data and can be cloned at any time. It does no I/O and knows no policy by name.
+
+mod agenda;
+mod app;
+mod ask;
+mod checker;
+mod cluster;
+mod container;
+mod context;
+mod event;
+mod ids;
+mod ledger;
+mod master;
+mod names;
+mod node;
+mod policy;
+mod pulse;
+mod record;
+mod resources;
+mod simulation;
+mod time;
+mod waits;
+
+pub use app::{App, Outcome};
+pub use ask::{Ask, AskChange, AskKey, Locality};
+pub use checker::Checker;
+pub use cluster::{Cluster, Partition};
+pub use container::{Container, ContainerState, ReleaseReason, Reservation};
+pub use context::Context;
+pub use event::{Event, NodeSpec, Operation, Submission};
+pub use ids::{AppId, ContainerId, GateId, Id, NodeId, PartitionId, PlaceId, QueueId, Slab, Table, UserId};
+pub use master::{Grant, Master, Next, Request, Task, TaskId};
+pub use names::{Name, Names, Places};
+pub use node::Node;
+pub use policy::{Admission, Policy, Refusal, Rejection, Rest, Rules, Timer};
+pub use record::{Record, Sink};
+pub use resources::{Enforced, ResourceTypes, Resources};
+pub use simulation::{Heartbeats, Simulation};
+pub use time::{Moment, Span, Time};
+pub use waits::{Cause, Waited};

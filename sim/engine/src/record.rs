@@ -1,0 +1,97 @@
+//! The stream of what happens.
+
+use crate::{AppId, Cluster, Container, NodeId, Outcome, Refusal, ReleaseReason, Resources, Submission, Time, Waited};
+
+/// Something that has just happened. The cluster that comes with it shows the state afterwards.
+#[derive(Clone, Copy, Debug)]
+pub enum Record<'a> {
+    NodeAdded(NodeId),
+    NodeResized {
+        node: NodeId,
+        before: &'a Resources,
+    },
+    NodeLost(NodeId),
+    Accept(AppId),
+    Reject {
+        submission: &'a Submission,
+        reason: &'a Refusal,
+    },
+    Allocate {
+        container: &'a Container,
+        /// Since when its ask had been waiting.
+        asked_at: Time,
+    },
+    Release {
+        container: &'a Container,
+        reason: ReleaseReason,
+    },
+    Reserve(NodeId),
+    Unreserve {
+        node: NodeId,
+        app: AppId,
+    },
+    /// The priority that an app, which may have ended, holds after a request to change it.
+    Priority {
+        app: &'a str,
+        priority: i32,
+    },
+    Move(AppId),
+    Refresh,
+    /// An event of that kind changed nothing. `app` is empty if it names none.
+    Refuse {
+        app: &'a str,
+        event: &'static str,
+        reason: &'a Refusal,
+    },
+    /// The scheduler refused one of the app's asks, so the app is about to fail.
+    AskRefused {
+        app: AppId,
+        reason: &'a Refusal,
+    },
+    Finish {
+        app: AppId,
+        outcome: Outcome,
+        waited: &'a Waited,
+    },
+    /// The run ended before this app did. If it was waiting then, `waits_for` is the cause.
+    Unfinished {
+        app: AppId,
+        waited: &'a Waited,
+        waits_for: Option<crate::Cause>,
+    },
+    /// The last record. `stuck` says that apps are left, and that more time would not help them.
+    End {
+        stuck: bool,
+    },
+}
+
+/// Takes the records of a run. It lives outside the simulation, which stays a plain value.
+pub trait Sink {
+    fn record(&mut self, cluster: &Cluster, record: Record<'_>);
+}
+
+/// Drops every record.
+impl Sink for () {
+    fn record(&mut self, _: &Cluster, _: Record<'_>) {}
+}
+
+impl<S: Sink + ?Sized> Sink for &mut S {
+    fn record(&mut self, cluster: &Cluster, record: Record<'_>) {
+        (**self).record(cluster, record);
+    }
+}
+
+impl<S: Sink> Sink for Option<S> {
+    fn record(&mut self, cluster: &Cluster, record: Record<'_>) {
+        if let Some(sink) = self {
+            sink.record(cluster, record);
+        }
+    }
+}
+
+impl<A: Sink, B: Sink> Sink for (A, B) {
+    fn record(&mut self, cluster: &Cluster, record: Record<'_>) {
+        self.0.record(cluster, record);
+        self.1.record(cluster, record);
+    }
+}

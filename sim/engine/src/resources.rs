@@ -1,0 +1,222 @@
+//! Amounts of memory, vcores and any number of other resources.
+
+use std::ops::{Add, AddAssign, Mul, Sub, SubAssign};
+
+use crate::Name;
+
+/// The names of the resource types, in the order in which [`Resources`] holds them.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct ResourceTypes(Vec<Name>);
+
+impl Default for ResourceTypes {
+    fn default() -> Self {
+        Self(vec!["memory-mb".into(), "vcores".into()])
+    }
+}
+
+impl ResourceTypes {
+    /// Adds a type unless it is known, and returns its index.
+    pub fn add(&mut self, name: &str) -> usize {
+        self.index_of(name).unwrap_or_else(|| {
+            self.0.push(name.into());
+            self.0.len() - 1
+        })
+    }
+
+    pub fn index_of(&self, name: &str) -> Option<usize> {
+        self.0.iter().position(|known| known == name)
+    }
+
+    pub fn names(&self) -> &[Name] {
+        &self.0
+    }
+}
+
+/// The resources that a policy keeps within a node's size.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Enforced {
+    Memory,
+    All,
+}
+
+impl Enforced {
+    #[inline]
+    pub fn fits(self, size: &Resources, room: &Resources) -> bool {
+        match self {
+            Self::Memory => size.memory <= room.memory,
+            Self::All => size.fits_in(room),
+        }
+    }
+}
+
+/// An amount of each resource type. Amounts may be negative.
+///
+/// Memory and vcores are inline and the rest is on the heap, so a cluster without other types never allocates.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
+pub struct Resources {
+    /// In MiB.
+    pub memory: i64,
+    pub vcores: i64,
+    others: Option<Box<Others>>,
+}
+
+/// Never ends in a zero, so that equal amounts are equal values.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+struct Others(Vec<i64>);
+
+impl Others {
+    fn new(mut amounts: Vec<i64>) -> Option<Box<Self>> {
+        amounts.truncate(amounts.iter().rposition(|&amount| amount != 0)? + 1);
+        Some(Box::new(Self(amounts)))
+    }
+}
+
+impl Resources {
+    pub const NONE: Self = Self::new(0, 0);
+
+    #[inline]
+    pub const fn new(memory: i64, vcores: i64) -> Self {
+        Self { memory, vcores, others: None }
+    }
+
+    /// The amounts `amount(0)`, `amount(1)` and so on, for at least two `types`.
+    #[inline]
+    pub fn from_fn(types: usize, mut amount: impl FnMut(usize) -> i64) -> Self {
+        let (memory, vcores) = (amount(0), amount(1));
+        Self { memory, vcores, others: if types > 2 { Self::others_from_fn(types, &mut amount) } else { None } }
+    }
+
+    #[cold]
+    fn others_from_fn(types: usize, amount: &mut dyn FnMut(usize) -> i64) -> Option<Box<Others>> {
+        Others::new((2..types).map(amount).collect())
+    }
+
+    /// The number of types after which all amounts are zero; at least two.
+    #[inline]
+    pub fn width(&self) -> usize {
+        self.others.as_ref().map_or(2, |others| 2 + others.0.len())
+    }
+
+    #[inline]
+    pub fn get(&self, index: usize) -> i64 {
+        match index {
+            0 => self.memory,
+            1 => self.vcores,
+            _ => self.others.as_ref().and_then(|others| others.0.get(index - 2).copied()).unwrap_or(0),
+        }
+    }
+
+    pub fn set(&mut self, index: usize, amount: i64) {
+        *self = Self::from_fn(self.width().max(index + 1), |each| if each == index { amount } else { self.get(each) });
+    }
+
+    #[inline]
+    pub fn is_none(&self) -> bool {
+        self.memory == 0 && self.vcores == 0 && self.others.is_none()
+    }
+
+    /// Applies `change`, which must keep zero at zero, to each amount.
+    #[inline]
+    pub fn map(&self, change: impl Fn(i64) -> i64) -> Self {
+        Self::from_fn(self.width(), |index| change(self.get(index)))
+    }
+
+    /// Combines the amounts type by type. Two zeros must give zero.
+    #[inline]
+    pub fn zip(&self, other: &Self, combine: impl Fn(i64, i64) -> i64) -> Self {
+        Self::from_fn(self.width().max(other.width()), |index| combine(self.get(index), other.get(index)))
+    }
+
+    /// Folds over the pairs of amounts, which may leave out types where both are zero.
+    #[inline]
+    pub fn fold<T>(&self, other: &Self, start: T, step: impl Fn(T, i64, i64) -> T) -> T {
+        let inline = step(step(start, self.memory, other.memory), self.vcores, other.vcores);
+        if self.others.is_none() && other.others.is_none() {
+            return inline;
+        }
+        (2..self.width().max(other.width())).fold(inline, |sum, index| step(sum, self.get(index), other.get(index)))
+    }
+
+    /// Whether no amount exceeds that in `room`.
+    #[inline]
+    pub fn fits_in(&self, room: &Self) -> bool {
+        self.fold(room, true, |fits, size, room| fits & (size <= room))
+    }
+
+    #[inline]
+    pub fn min_each(&self, other: &Self) -> Self {
+        self.zip(other, i64::min)
+    }
+
+    #[inline]
+    pub fn max_each(&self, other: &Self) -> Self {
+        self.zip(other, i64::max)
+    }
+}
+
+/// Sums wrap, as Java's do.
+macro_rules! arithmetic {
+    ($operator:ident $method:ident, $assign:ident $assign_method:ident, $amounts:path) => {
+        impl $assign<&Resources> for Resources {
+            #[inline]
+            fn $assign_method(&mut self, other: &Resources) {
+                self.memory = $amounts(self.memory, other.memory);
+                self.vcores = $amounts(self.vcores, other.vcores);
+                if other.others.is_some() {
+                    self.others = self.zip(other, $amounts).others;
+                }
+            }
+        }
+
+        impl $operator<&Resources> for &Resources {
+            type Output = Resources;
+
+            #[inline]
+            fn $method(self, other: &Resources) -> Resources {
+                self.zip(other, $amounts)
+            }
+        }
+
+        impl $operator<&Resources> for Resources {
+            type Output = Resources;
+
+            #[inline]
+            fn $method(mut self, other: &Resources) -> Resources {
+                self.$assign_method(other);
+                self
+            }
+        }
+    };
+}
+
+arithmetic!(Add add, AddAssign add_assign, i64::wrapping_add);
+arithmetic!(Sub sub, SubAssign sub_assign, i64::wrapping_sub);
+
+impl Mul<i64> for &Resources {
+    type Output = Resources;
+
+    #[inline]
+    fn mul(self, count: i64) -> Resources {
+        self.map(|amount| amount.wrapping_mul(count))
+    }
+}
+
+impl<'a> std::iter::Sum<&'a Resources> for Resources {
+    fn sum<I: Iterator<Item = &'a Resources>>(amounts: I) -> Self {
+        amounts.fold(Self::NONE, |sum, each| sum + each)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn any_number_of_types_add_up_and_cancel() {
+        let wide = Resources::from_fn(40, |index| index as i64);
+        let sum = &Resources::new(1, 1) + &wide;
+        assert_eq!((sum.memory, sum.get(39), sum.get(40)), (1, 39, 0));
+        assert!(!wide.fits_in(&Resources::new(9, 9)) && wide.fits_in(&sum));
+        assert_eq!(sum - &wide, Resources::new(1, 1));
+    }
+}

@@ -1,0 +1,223 @@
+//! The run: the main loop, and what each event and heartbeat does.
+
+mod apps;
+mod masters;
+mod nodes;
+mod operations;
+
+pub(crate) use apps::FollowUp;
+pub(crate) use nodes::NodeCall;
+use operations::Directory;
+
+use crate::{
+    AppId, Cluster, ContainerId, Context, Event, NodeId, Policy, QueueId, Record, Refusal, Request, Sink, Timer,
+    context::State,
+    time::{Moment, Phase, Span, Time},
+};
+
+/// A run with no decision and nothing running for this long is stuck.
+const STUCK_AFTER: Span = Span(3_600_000);
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Heartbeats {
+    /// Those that would change nothing are skipped.
+    #[default]
+    Skipping,
+    /// All are simulated. The decisions are the same.
+    Every,
+    /// The policy decides as soon as all events of a millisecond are in, and masters hear at once.
+    Off,
+}
+
+/// What only the main loop and its steps need.
+#[derive(Clone, Debug, Default)]
+struct Books {
+    directory: Directory,
+    submitted: u64,
+    unfinished: u64,
+    processes_started: u32,
+    /// With heartbeats off: the node to offer next.
+    next_offer: usize,
+    has_ended: bool,
+    /// Empty between steps, and kept for their capacity.
+    requests: Vec<Request>,
+    exited: Vec<ContainerId>,
+}
+
+/// A cluster and its scheduler at one moment. A clone goes on exactly as the original would.
+#[derive(Clone, Debug)]
+pub struct Simulation {
+    state: State,
+    policy: Box<dyn Policy>,
+    books: Books,
+}
+
+/// A simulation and its sink, for the length of one call.
+struct Run<'a> {
+    cx: Context<'a>,
+    policy: &'a mut dyn Policy,
+    books: &'a mut Books,
+}
+
+impl Simulation {
+    pub fn new(policy: Box<dyn Policy>, heartbeats: Heartbeats) -> Self {
+        let state = State::new(Cluster::new(policy.rules(), heartbeats));
+        let mut simulation = Self { state, policy, books: Books::default() };
+        simulation.policy.start(&mut Context { state: &mut simulation.state, sink: &mut () });
+        simulation
+    }
+
+    fn run<'a>(&'a mut self, sink: &'a mut dyn Sink) -> Run<'a> {
+        Run { cx: Context { state: &mut self.state, sink }, policy: &mut *self.policy, books: &mut self.books }
+    }
+
+    pub fn cluster(&self) -> &Cluster {
+        &self.state.cluster
+    }
+
+    pub fn policy(&self) -> &dyn Policy {
+        &*self.policy
+    }
+
+    /// See [`Policy::entitlements`].
+    pub fn entitlements(&mut self) -> Vec<(QueueId, f64)> {
+        self.policy.entitlements(&mut Context { state: &mut self.state, sink: &mut () })
+    }
+
+    /// Whether an `end` event has come. Later events are ignored.
+    pub fn has_ended(&self) -> bool {
+        self.books.has_ended
+    }
+
+    /// Runs everything before `time`, and pauses there.
+    ///
+    /// # Panics
+    /// If the simulation is already past that time.
+    pub fn run_until(&mut self, time: Time, sink: &mut dyn Sink) {
+        if !self.books.has_ended {
+            self.run(sink).until(time);
+        }
+    }
+
+    /// Runs everything before `time`, then applies the event. Times must not go back.
+    pub fn feed(&mut self, time: Time, event: Event, sink: &mut dyn Sink) {
+        if !self.books.has_ended {
+            let mut run = self.run(sink);
+            run.until(time);
+            run.apply(event);
+        }
+    }
+
+    /// After the last event: runs until all apps have ended or are stuck, and writes the closing records.
+    pub fn finish(&mut self, sink: &mut dyn Sink) {
+        self.run(sink).finish();
+    }
+}
+
+impl Run<'_> {
+    fn until(&mut self, time: Time) {
+        assert!(time >= self.cx.now(), "time went back");
+        let start = Moment::new(time.min(Time::MAX), Phase::Trace, 0);
+        if start > self.cx.moment {
+            while self.step(start) {}
+            self.move_to(start);
+        }
+    }
+
+    fn finish(&mut self) {
+        while !self.books.has_ended && self.books.unfinished > 0 {
+            let state = &self.cx.state;
+            let limit = if state.countdowns > 0 { Time::MAX } else { state.busy_until + STUCK_AFTER };
+            if !self.step(Moment::new(limit, Phase::Trace, 0)) {
+                break;
+            }
+        }
+        let state = &mut *self.cx.state;
+        state.waits.settle(&state.cluster);
+        let stuck = !std::mem::replace(&mut self.books.has_ended, true) && self.books.unfinished > 0;
+        if stuck {
+            // The heartbeats that came to nothing, and which skipping leaves out, are not part of the run.
+            state.cluster.moment = Moment::new(state.busy_until.max(state.waits.changed_at), Phase::Decide, 0);
+        }
+        let now = self.cx.now();
+        for app in self.cx.apps() {
+            let (waited, waits_for) = self.cx.state.waits.close(app, now);
+            self.cx.record(Record::Unfinished { app, waited: &waited, waits_for });
+        }
+        self.cx.record(Record::End { stuck });
+    }
+
+    #[inline]
+    fn move_to(&mut self, moment: Moment) {
+        let state = &mut *self.cx.state;
+        if moment.time() > state.cluster.now() {
+            state.waits.settle(&state.cluster);
+        }
+        state.cluster.moment = moment;
+    }
+
+    /// Takes the next step, unless it is not before `limit`.
+    #[inline]
+    fn step(&mut self, limit: Moment) -> bool {
+        let state = &mut *self.cx.state;
+        let listener = state.pulse.next(state.cluster.moment).filter(|&next| next < limit);
+        if let Some(entry) = state.agenda.peek(listener.unwrap_or(limit)) {
+            state.agenda.remove(entry);
+            let (moment, subject) = (entry.moment(), entry.subject());
+            match moment.phase() {
+                Phase::Node => self.call_node(moment, subject, listener == Some(moment)),
+                Phase::App => self.call_master(moment, AppId(subject as u32)),
+                Phase::Lifetime => self.expire(moment, AppId(subject as u32)),
+                Phase::Timer => {
+                    self.move_to(moment);
+                    self.policy.timer(&mut self.cx, Timer { kind: moment.rank() as u8, subject: subject as u32 });
+                }
+                Phase::Decide => self.decide(moment),
+                Phase::Trace => unreachable!("trace events are fed, not planned"),
+            }
+        } else if let Some(moment) = listener {
+            self.move_to(moment);
+            self.node_heartbeat(NodeId(moment.rank() as u32));
+        } else {
+            return false;
+        }
+        self.follow_up();
+        true
+    }
+
+    fn apply(&mut self, event: Event) {
+        self.cx.keep_busy(self.cx.now());
+        if let Event::Submit(submission) = event {
+            self.submit(submission);
+        } else if let Err(reason) = self.try_to_apply(&event) {
+            let app =
+                if let Event::Operate { app, .. } | Event::Blacklist { app, .. } = &event { app.as_str() } else { "" };
+            self.cx.record(Record::Refuse { app, event: event.kind(), reason: &reason });
+        }
+        self.cx.wake_all();
+        self.follow_up();
+    }
+
+    fn try_to_apply(&mut self, event: &Event) -> Result<(), Refusal> {
+        match event {
+            Event::Label { label, exclusive } => self.add_label(label, *exclusive)?,
+            Event::AddNode(spec) => self.add_nodes(spec)?,
+            Event::Heartbeat { node } => self.plan_heartbeat(node)?,
+            Event::ResizeNode { node, size } => self.resize_node(node, size)?,
+            Event::LoseNode { node } => self.lose_node(node)?,
+            Event::Operate { app, by, operation } => self.operate(app, by.as_deref(), operation)?,
+            Event::KillQueue { queue } => {
+                self.policy.apps_in_queue(&self.cx, queue)?.into_iter().for_each(|app| self.kill(app));
+            }
+            Event::Blacklist { app, add, remove } => self.blacklist(app, add, remove),
+            Event::Refresh(settings) => {
+                self.policy.refresh(&mut self.cx, settings)?;
+                self.cx.wake_every_node();
+                self.cx.record(Record::Refresh);
+            }
+            Event::End => self.books.has_ended = true,
+            Event::Snapshot | Event::Submit(_) => {}
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,76 @@
+//! The hosts and racks that a stage's waiting tasks would like.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use schedlab_engine::{Name, PlaceId, Places};
+
+#[derive(Clone, Debug)]
+pub(super) struct Wishes {
+    /// The hosts of each task. The list repeats.
+    hosts: Vec<Vec<PlaceId>>,
+    /// The same with each task's racks added, once each.
+    places: Vec<Vec<PlaceId>>,
+    /// The version of the cluster's racks that `places` and `tasks` were made for.
+    version: Option<u32>,
+    /// The waiting tasks by the places that they want.
+    tasks: BTreeSet<(PlaceId, u32)>,
+    counts: BTreeMap<PlaceId, Count>,
+}
+
+#[derive(Clone, Copy, Debug, Default)]
+struct Count {
+    wanted: u32,
+    /// A place that was once asked for is sent with every later ask, if only with a count of zero.
+    was_sent: bool,
+}
+
+impl Wishes {
+    pub fn new(hosts: &[Vec<Name>], places: &mut Places) -> Self {
+        let hosts = hosts.iter().map(|list| list.iter().map(|host| places.names.intern(host)).collect()).collect();
+        Self { hosts, places: Vec::new(), version: None, tasks: BTreeSet::new(), counts: BTreeMap::new() }
+    }
+
+    /// A host that joins later moves from the default rack to its own.
+    fn follow_racks(&mut self, waiting: &BTreeSet<u32>, places: &Places) {
+        if self.version.replace(places.version()) == Some(places.version()) {
+            return;
+        }
+        let with_racks = |hosts: &Vec<PlaceId>| {
+            let racks: BTreeSet<_> = hosts.iter().map(|&host| places.rack_of(host)).collect();
+            hosts.iter().copied().chain(racks).collect()
+        };
+        self.places = self.hosts.iter().map(with_racks).collect();
+        self.tasks.clear();
+        self.counts.values_mut().for_each(|count| count.wanted = 0);
+        waiting.iter().for_each(|&task| self.put_back(task));
+    }
+
+    pub fn put_back(&mut self, task: u32) {
+        for &place in &self.places[task as usize % self.places.len()] {
+            self.tasks.insert((place, task));
+            self.counts.entry(place).or_default().wanted += 1;
+        }
+    }
+
+    pub fn counts(&mut self, waiting: &BTreeSet<u32>, places: &Places) -> Vec<(PlaceId, u32)> {
+        self.follow_racks(waiting, places);
+        let send = |(&place, count): (&PlaceId, &mut Count)| {
+            count.was_sent |= count.wanted > 0;
+            count.was_sent.then_some((place, count.wanted))
+        };
+        self.counts.iter_mut().filter_map(send).collect()
+    }
+
+    /// Takes the first waiting task that wants this host, else its rack, else the first.
+    pub fn take(&mut self, waiting: &mut BTreeSet<u32>, host: PlaceId, places: &Places) -> Option<u32> {
+        self.follow_racks(waiting, places);
+        let first_at = |place| self.tasks.range((place, 0)..=(place, u32::MAX)).next().map(|&(_, task)| task);
+        let task = first_at(host).or_else(|| first_at(places.rack_of(host))).or_else(|| waiting.first().copied())?;
+        waiting.remove(&task);
+        for &place in &self.places[task as usize % self.places.len()] {
+            self.tasks.remove(&(place, task));
+            self.counts.entry(place).or_default().wanted -= 1;
+        }
+        Some(task)
+    }
+}

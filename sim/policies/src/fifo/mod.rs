@@ -1,0 +1,154 @@
+//! Hadoop's FifoScheduler: on each heartbeat, the oldest apps take all that fits, by memory alone.
+
+use std::collections::BTreeMap;
+
+use schedlab_engine::{
+    Admission, AppId, AskChange, AskKey, Cluster, Context, Enforced, Locality, NodeId, PartitionId, Policy, Refusal,
+    Rejection, Request, Resources, Rest, Rules, Submission, UserId,
+};
+
+use crate::{
+    Registration,
+    yarn::{Calculator, QueueLabels, Site, site},
+};
+
+pub const REGISTRATION: Registration = Registration {
+    name: "fifo",
+    about: "Hadoop's FifoScheduler",
+    hadoop_class: Some(".fifo.FifoScheduler"),
+    keys: &[site::KEYS],
+    build: |setup| {
+        let site = Site::read(setup.reader);
+        site.check_bounds(setup.reader, 0, 1);
+        Box::new(Fifo { site, lines: BTreeMap::new(), smallest: i64::MAX })
+    },
+};
+
+const QUEUE: &str = "default";
+
+#[derive(Clone, Debug)]
+struct Fifo {
+    site: Site,
+    /// The apps that ask for anything, by the memory of their first ask and then in order of submission. An app whose
+    /// first ask does not fit gets nothing, so a node need not look at it.
+    lines: BTreeMap<i64, BTreeMap<u64, AppId>>,
+    /// The least memory that was ever asked for. A node with less rests until it changes.
+    smallest: i64,
+}
+
+impl Fifo {
+    fn serve_size(
+        &self,
+        cluster: &Cluster,
+        size: &Resources,
+        label: Option<&str>,
+    ) -> Result<(Resources, PartitionId), Refusal> {
+        let (least, most) = (&self.site.minimum, self.site.maximum_in(cluster));
+        self.site.check_size(size, &most)?;
+        let partition = self.site.partition(cluster, label, &QueueLabels::default())?;
+        Ok((Calculator::Memory.normalise(size, least, &most, least), partition))
+    }
+
+    fn leave_line(&mut self, number: u64) {
+        self.lines.retain(|_, line| line.remove(&number).is_none() || !line.is_empty());
+    }
+
+    fn join_line(&mut self, cluster: &Cluster, id: AppId) {
+        let app = cluster.app(id);
+        self.leave_line(app.number);
+        if let Some(first) = app.asks().next() {
+            self.lines.entry(first.size.memory).or_default().insert(app.number, id);
+        }
+    }
+
+    /// Allocates all that fits for one ask, the nearest first, and says whether that was anything.
+    fn serve(cx: &mut Context<'_>, app: AppId, key: AskKey, node_id: NodeId) -> bool {
+        let mut served = false;
+        while let (node, Some(ask)) = (cx.node(node_id), cx.app(app).ask(key))
+            && (1..=node.free.memory).contains(&ask.size.memory)
+        {
+            // Fifo counts locality, and never waits for it: `relax_locality` has no effect.
+            let locality = match [node.host, node.rack].map(|place| ask.wanted_at(place) > Some(0)) {
+                [true, true] => Locality::Host,
+                [_, true] => Locality::Rack,
+                _ => Locality::Anywhere,
+            };
+            cx.allocate(app, key, node_id, locality);
+            served = true;
+        }
+        served
+    }
+}
+
+impl Policy for Fifo {
+    fn name(&self) -> &'static str {
+        REGISTRATION.name
+    }
+
+    fn rules(&self) -> Rules {
+        self.site.rules(Enforced::Memory)
+    }
+
+    fn admit(&mut self, cx: &mut Context<'_>, _: UserId, submission: &Submission) -> Result<Admission, Rejection> {
+        Site::tags(submission)?;
+        if submission.queue.as_deref() == Some("") {
+            return Err(Refusal::Invalid("the name of its queue is empty".into()).into());
+        }
+        let label = self.site.master_label(submission);
+        let master_ask = submission.am.as_ref().map(|size| self.serve_size(cx, size, label)).transpose()?;
+        Ok(Admission { queue: cx.queue_id(QUEUE), priority: 0, master_ask, lifetime: submission.lifetime })
+    }
+
+    fn normalise(&self, cluster: &Cluster, app: AppId, request: &Request) -> Result<(Resources, PartitionId), Refusal> {
+        let label = self.site.request_label(cluster.app(app).label.as_ref(), request.label.as_ref());
+        self.serve_size(cluster, &request.size, label)
+    }
+
+    fn heartbeat(&mut self, cx: &mut Context<'_>, node: NodeId) -> Rest {
+        let mut after = 0;
+        while let free = cx.node(node).free.memory
+            && free >= self.site.minimum.memory
+            && let Some((&number, &app)) =
+                self.lines.range(..=free).filter_map(|(_, line)| line.range(after + 1..).next()).min()
+        {
+            after = number;
+            if cx.app(app).has_blacklisted(cx.node(node)) {
+                continue;
+            }
+            let mut last = None;
+            while let Some(key) = cx.app(app).ask_after(last).map(|ask| ask.key)
+                && Self::serve(cx, app, key, node)
+            {
+                last = Some(key);
+            }
+            self.join_line(cx, app);
+        }
+        if cx.node(node).free.memory < self.smallest {
+            Rest::UntilNodeChanges
+        } else if self.lines.is_empty() {
+            Rest::WithPartition
+        } else {
+            Rest::UntilAnyChange
+        }
+    }
+
+    fn asked(&mut self, cx: &mut Context<'_>, app: AppId, change: &AskChange) {
+        self.join_line(cx, app);
+        if change.size.memory < self.smallest {
+            self.smallest = change.size.memory;
+            cx.wake_every_node();
+        }
+    }
+
+    fn attempt_ended(&mut self, cx: &mut Context<'_>, app: AppId) {
+        self.leave_line(cx.app(app).number);
+    }
+
+    fn start(&mut self, cx: &mut Context<'_>) {
+        cx.queue_id(QUEUE);
+    }
+
+    fn entitlements(&mut self, cx: &mut Context<'_>) -> Vec<(schedlab_engine::QueueId, f64)> {
+        vec![(cx.queue_id(QUEUE), 1.0)]
+    }
+}

@@ -1,0 +1,12 @@
+//! The rules that Hadoop's schedulers share.
+
+mod acl;
+pub mod arithmetic;
+mod heap;
+pub mod site;
+pub mod units;
+
+pub use acl::{Acl, Caller};
+pub use arithmetic::Calculator;
+pub use heap::{JavaHeap, merge_by_start};
+pub use site::{QueueLabels, Site};
