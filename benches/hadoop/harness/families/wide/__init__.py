@@ -1,6 +1,6 @@
 """The wide families: every setting and operation that Hadoop runs deterministically."""
 
-from ...case import RESOURCE_TYPES, SITE, TRACE, properties, trace
+from ...case import RESOURCE_TYPES, SITE, TRACE, Event, properties, trace
 from ..dice import Dice
 from ..names import scheduler_class
 from . import capacity, fair, operations, site, workload
@@ -51,7 +51,13 @@ def files(family: str, seed: str) -> dict[str, str]:
         return {folder + name: text for name, text in texts.items()}
 
     texts = config("")
-    events = workload.cluster(world)
+    events: list[Event] = []
+    if world.kind == "capacity" and world.has("operations") and dice.maybe(0.2):
+        # Hadoop recovers by loading the old settings again, which is sure to change nothing only this early.
+        texts |= config("refused/")
+        texts["refused/" + scheduler.file] = capacity.spoil(texts["refused/" + scheduler.file])
+        events.append({"at": 0, "type": "refresh", "conf": "refused"})
+    events += workload.cluster(world)
     times = workload.submission_times(world)
     refreshes = sorted(dice.sample(range(len(times)), dice.randint(1, 4))) if world.has("operations") else []
     for number, at in enumerate(times):

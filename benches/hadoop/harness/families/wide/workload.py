@@ -9,9 +9,11 @@ DRAIN_MS = 600_000
 
 
 def cluster(world: World) -> list[Event]:
+    # Capacity's preemption often throws when it takes back a borrowed partition.
+    shared = 0.15 if world.has("preemption") else 0.5
     labels = [
-        {"type": "label", "label": label, "exclusive": world.dice.maybe(0.3 if position else 0.7)}
-        for position, label in enumerate(world.root.labels)
+        {"type": "label", "label": label, "exclusive": not world.dice.maybe(shared)}
+        for label in world.root.labels
     ]
     return [{"at": 0, **event} for event in (*labels, *world.nodes)]
 
@@ -62,7 +64,8 @@ def submit(world: World, number: int, at: int) -> Event:
         some(app, 0.6, "tags", tags[:1], tags[1:], tags)
     _label(world, queue, app, 0.2)
     floods = world.has("preemption") and number < 2
-    app["stages"] = [_stage(world, queue, position, floods) for position in range(dice.randint(1, 3))]
+    stages = 1 if floods else dice.randint(1, 3)
+    app["stages"] = [_stage(world, queue, position, floods) for position in range(stages)]
     return app
 
 
@@ -74,7 +77,8 @@ def _address(world: World, app: Event) -> Queue:
         deep = ["etl.q4", "ops.q5", "ops.deep.q6"] if queue.creates == "v2" else []
         app["queue"] = f"{queue.path}.{dice.pick(app['user'], app['user'], 'q1', 'q2', 'q3', *deep)}"
     else:
-        queue = dice.choice(world.leaves())
+        running = [leaf for leaf in world.leaves() if not leaf.is_stopped]
+        queue = dice.choice(running * 4 + world.leaves())
         app["queue"] = (
             world.reference(queue) if world.has("placement") or world.has("operations") else queue.path
         )
@@ -96,21 +100,24 @@ def _label(world: World, queue: Queue, asker: Event, chance: float) -> None:
 def _stage(world: World, queue: Queue, position: int, floods: bool) -> Event:
     """A stage that floods takes what it can get and holds it, so that later apps have to preempt."""
     dice, some = world.dice, world.dice.some
-    tasks = dice.pick(20, 40, 60) if floods and not position else dice.pick(1, 2, 3, 5, 8, 12, 20)
-    shortest, longest = (60_000, 150_000) if floods else (500, 60_000 if world.has("preemption") else 30_000)
-    sizes = [700, 1024, 1536, 2048, 3000, 4096]
+    shortest, longest = (50_000, 120_000) if floods else (500, 40_000 if world.has("preemption") else 30_000)
+    sizes = [1536, 2048, 3000, 4096]
     if not floods:
-        sizes += [6144, 7000, 8192, world.max_mb * 3 // 4] if world.has("large") else [6144]
+        sizes += [700, 1024, 6144]
+        sizes += [7000, 8192, world.max_mb * 3 // 4] * world.has("large")
+    mb = dice.choice(sizes)
+    filling = min(80, sum(node["memory_mb"] for node in world.nodes) // mb)
+    tasks = filling if floods else dice.pick(1, 2, 3, 5, 8, 12, 20)
     stage: Event = {
         "name": f"s{position}",
         "tasks": tasks,
-        "memory_mb": dice.choice(sizes),
+        "memory_mb": mb,
         "vcores": dice.pick(1, 1, 1, 1, 2, 3),
         "priority": dice.pick(1, 1, 10, 20),
         "duration_ms": [dice.randint(shortest, longest) for _ in range(min(tasks, 4))],
     }
     if world.has("operations"):
-        some(stage, 0.04, "memory_mb", 10_000)  # fits only after a refresh has raised the maximum
+        some(stage, 0.015, "memory_mb", 10_000)  # fits only after a refresh has raised the maximum
     if position and dice.maybe(0.6):
         stage["after"] = [f"s{dice.randrange(position)}"]
     some(stage, 0.15, "request_id", 10 - position)

@@ -19,7 +19,7 @@ USERS = {
 QUEUE_NAMES = ["a", "b", "c", "default", "etl", "ops", "science", "ana", "ben", "report"]
 APP_NAMES = ["report", "nightly", "adhoc"]
 WORKFLOWS = ["wf1", "wf2"]
-ACLS = ["*", "*", "ana,ben ops", " science", "ana,cy,dee ", " etl,ops", " "]
+ACLS = ["*", "*", "*", "*", "ana,ben ops", " science", "ana,cy,dee ", " etl,ops", " "]
 
 
 @dataclass(eq=False)
@@ -40,6 +40,10 @@ class Queue:
     @property
     def is_leaf(self) -> bool:
         return not self.children and not self.creates
+
+    @property
+    def is_stopped(self) -> bool:
+        return any(queue.state == "STOPPED" for queue in (self, *self.ancestors()))
 
     def walk(self) -> Iterator["Queue"]:
         yield self
@@ -82,6 +86,9 @@ class World:
         if world.has("large"):
             world.max_mb = dice.pick(8192, 16384)
         world.grow(world.root, dice.randint(2, 2 if world.has("intra-queue") else 4))
+        # Legacy rules fall back on root.default, and reject the app if there is none.
+        if world.has("placement") and dice.maybe(0.8) and all(q.name != "default" for q in world.root.walk()):
+            world.root.add("default")
         if world.has("auto-queues"):
             world._add_creators()
         world.add_nodes(dice.randint(4, 10))

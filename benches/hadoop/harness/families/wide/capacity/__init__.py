@@ -15,14 +15,14 @@ class Capacity:
         self._world = world
         self._shares = Shares(world)
         self._lasting = _assignment(world)
-        if dice.maybe(0.98 if world.resources else 0.5):
+        if dice.maybe(0.99 if world.resources else 0.5):
             self._lasting["resource-calculator"] = DOMINANT
         self._monitors = monitors.policies(world)
         # Hadoop refuses a refresh that lowers a queue's maximum allocation.
         self._max_mb: dict[Queue, int] = {}
         if world.has("limits") or world.has("operations"):
             self._max_mb = {leaf: dice.pick(4096, 6144) for leaf in dice.subset(world.leaves(), 0.1)}
-        if (world.has("placement") or world.has("operations")) and dice.maybe(0.4):
+        if (world.has("placement") or world.has("operations")) and dice.maybe(0.3):
             dice.choice(list(world.root.walk())[1:]).state = "STOPPED"
 
     def change(self) -> list[str]:
@@ -56,6 +56,12 @@ class Capacity:
         return properties(
             {CAPACITY + key: value for key, value in conf.items()} | mappings.by_app_name(world)
         )
+
+
+def spoil(text: str) -> str:
+    """Adds a fault that Hadoop finds before it has built any queue."""
+    fault = properties({CAPACITY + "root.state": "DRAINING"})
+    return text.replace("</configuration>\n", fault.removeprefix("<configuration>\n"))
 
 
 def _assignment(world: World) -> Settings:

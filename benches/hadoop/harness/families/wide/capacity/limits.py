@@ -20,7 +20,7 @@ def settings(world: World) -> Settings:
 
 def maximum_allocation(world: World, queue: Queue, mb: int) -> Settings:
     if mb == 4096:
-        return {f"{queue.path}.maximum-allocation-mb": mb, f"{queue.path}.maximum-allocation-vcores": 2}
+        return {f"{queue.path}.maximum-allocation-mb": mb, f"{queue.path}.maximum-allocation-vcores": 3}
     others = "".join(f",{name}=1" for name in world.resources)
     return {f"{queue.path}.maximum-allocation": f"memory-mb={mb},vcores=3{others}"}
 
@@ -28,14 +28,14 @@ def maximum_allocation(world: World, queue: Queue, mb: int) -> Settings:
 def _cluster(world: World) -> Settings:
     some = world.dice.some
     conf: Settings = {}
-    some(conf, 0.9, "maximum-am-resource-percent", 0.2, 0.3, 0.5)
+    some(conf, 0.9, "maximum-am-resource-percent", 0.2, 0.3, 0.5, 0.8)
     some(conf, 0.3, "user-limit-factor", 3, -1)
     if world.has("limits") or world.has("placement"):
         some(conf, 0.15, "user.max-parallel-apps", 1, 2, 4)
         some(conf, 0.2, f"user.{world.dice.pick('ana', 'ben')}.max-parallel-apps", 1, 2)
     if world.has("limits"):
         some(conf, 0.2, "minimum-user-limit-percent", 25, 50)
-        some(conf, 0.15, "maximum-applications", 15, 40)
+        some(conf, 0.15, "maximum-applications", 40, 100)
         some(conf, 0.1, "global-queue-max-application", 4, 8)
         some(conf, 0.1, "max-parallel-apps", 4, 8)
     return conf
@@ -62,7 +62,9 @@ def leaf(world: World, labels: list[str]) -> Settings:
     """The settings of one leaf or of a template, without the queue's prefix."""
     dice, some = world.dice, world.dice.some
     conf: Settings = {}
-    some(conf, 0.9 if world.has("preemption") else 0.7, "user-limit-factor", 2, 10, 100, -1)
+    some(conf, 0.7, "user-limit-factor", 2, 10, 100, -1)
+    if world.has("preemption"):
+        some(conf, 0.8, "user-limit-factor", 100, -1)
     if world.has("limits") or world.has("intra-queue"):
         some(conf, 0.6, "minimum-user-limit-percent", 10, 20, 33, 50)
         if "minimum-user-limit-percent" in conf:

@@ -25,13 +25,14 @@ def settings(world: World) -> Settings:
     dice.some(conf, 0.4, "queue-mappings-override.enable", True)
     if dice.maybe(0.5):
         rules = [_legacy_rule(world) for _ in range(dice.randint(1, 4))]
-        if dice.maybe(0.7):
+        if dice.maybe(0.8):
             rules.append(f"u:%user:{_leaf(world)}")
         return conf | {"queue-mappings": dice.pick(",", ", ").join(rules)}
     everyone = {"type": "user", "matches": "*"}
     described = [_json_rule(world) for _ in range(dice.randint(2, 6))]
-    if dice.maybe(0.7):
+    if dice.maybe(0.92):
         described.insert(0, everyone | {"policy": "setDefaultQueue", "value": _leaf(world)})
+    if dice.maybe(0.8):
         described.append(everyone | {"policy": "defaultQueue"})
     return conf | {"mapping-rule-format": "json", "mapping-rule-json": json.dumps({"rules": described})}
 
@@ -94,5 +95,5 @@ def _json_rule(world: World) -> Event:
     elif policy == "setDefaultQueue":
         rule["value"] = _leaf(world)
     dice.some(rule, 0.3, "create", True, False)
-    dice.some(rule, 0.4, "fallbackResult", "skip", "skip", "placeDefault", *["reject"] * bool(narrow))
+    dice.some(rule, 0.3, "fallbackResult", "skip", "skip", "placeDefault", *["reject"] * bool(narrow))
     return rule

@@ -8,9 +8,9 @@ def change(world: World) -> list[str]:
     dice = world.dice
     emptied = []
     for queue in list(world.root.walk()):
-        if queue.state == "STOPPED" and not _under_stopped(queue):
+        if queue.state == "STOPPED" and queue.parent and not queue.parent.is_stopped:
             emptied += _follow_up(world, queue)
-    running = [q for q in world.root.walk() if q.state != "STOPPED" and not _under_stopped(q)]
+    running = [queue for queue in world.root.walk() if not queue.is_stopped]
     if dice.maybe(0.4):
         world.grow(dice.choice([queue for queue in running if queue.children]), 1)
     if dice.maybe(0.6) and len(running) > 2:
@@ -19,10 +19,6 @@ def change(world: World) -> list[str]:
             queue.state = ""  # Hadoop refuses RUNNING under STOPPED
         stopped.state = "STOPPED"
     return emptied
-
-
-def _under_stopped(queue: Queue) -> bool:
-    return any(ancestor.state == "STOPPED" for ancestor in queue.ancestors())
 
 
 def _follow_up(world: World, queue: Queue) -> list[str]:

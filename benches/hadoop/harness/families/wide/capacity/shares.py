@@ -72,7 +72,7 @@ class Shares:
         takers = [child for child in parent.children if not label or _can_use(child, label)]
         if not takers:
             return
-        if len(takers) > 2 and (idle := dice.choice(takers)).is_leaf and dice.maybe(0.15):
+        if len(takers) > 2 and (idle := dice.choice(takers)).is_leaf and dice.maybe(0.1):
             takers.remove(idle)
             if self.mode == "relative":
                 conf[prefix(idle.path, label) + "capacity"] = "0w" if self._is_weighted(parent) else 0
@@ -85,7 +85,7 @@ class Shares:
             conf[prefix(child.path, label) + "capacity"] = self._capacity(
                 parent, share, self.sizes[child, label]
             )
-            if dice.maybe(0.35):
+            if dice.maybe(0.2 if self._world.has("preemption") else 0.35):
                 percent = min(100, round(share) + dice.pick(1, 10, 40))
                 conf[prefix(child.path, label) + "maximum-capacity"] = self._maximum(child, label, percent)
 

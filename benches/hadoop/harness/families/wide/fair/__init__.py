@@ -18,7 +18,7 @@ class Fair:
         """Prepares a refresh. Fair takes any new tree, so no queue must be emptied first."""
         world, dice = self._world, self._world.dice
         if dice.maybe(0.3):
-            world.max_mb = dice.pick(6144, 12288, 16384)
+            world.max_mb = dice.pick(7168, 12288, 16384, 16384)
         queue = dice.choice(list(world.root.walk()))
         if queue.parent and queue.children and dice.maybe(0.5):
             queue.children.clear()

@@ -64,7 +64,7 @@ def _queue(world: World, queue: Queue, dominant: bool) -> list[str]:
         some(own, 0.3 if queue.parent else 0.1, "maxResources", _maximum(world))
         some(own, 0.2, "maxRunningApps", *([1, 2, 3] if queue.is_leaf else [3, 6]))
         some(
-            own, 0.1, "maxContainerAllocation", _amounts(world, dice.pick(4096, 6144, 8192), dice.pick(2, 4))
+            own, 0.1, "maxContainerAllocation", _amounts(world, dice.pick(4096, 6144, 8192), dice.pick(3, 4))
         )
         some(own, 0.3 * queue.is_leaf, "maxAMShare", -1, 0.1, 0.3, "0.8f", 2)
     if not queue.is_leaf and (world.has("limits") or world.has("auto-queues")):
