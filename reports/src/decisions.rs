@@ -1,0 +1,136 @@
+//! The decision log: a line of CSV for each decision, as the Hadoop reference writes it.
+
+use std::io::{self, Write};
+
+use schedlab_engine::{Cluster, Container, Record, Sink};
+
+const FLUSH_AT: usize = 1 << 16;
+
+/// Buffers for itself, so the writer need not. After a failed write it drops the rest, and [`Self::finish`] says so.
+///
+/// Lines are put together by hand: a large run has 100 million, and `fmt` or a CSV writer would take most of its time.
+pub struct DecisionLog<W: Write> {
+    writer: W,
+    lines: Vec<u8>,
+    written: io::Result<()>,
+}
+
+impl<W: Write> DecisionLog<W> {
+    pub fn new(writer: W) -> Self {
+        Self { writer, lines: b"time_ms,event,app,container,node,detail\n".to_vec(), written: Ok(()) }
+    }
+
+    /// Writes what is left, and returns the first error of any write.
+    pub fn finish(mut self) -> io::Result<()> {
+        self.write_lines();
+        self.written?;
+        self.writer.flush()
+    }
+
+    fn write_lines(&mut self) {
+        if self.written.is_ok() {
+            self.written = self.writer.write_all(&self.lines);
+        }
+        self.lines.clear();
+    }
+
+    /// Appends a field, which is `text` and then each number after a space, and the byte that ends it.
+    #[inline]
+    fn field(&mut self, text: &str, numbers: &[i64], end: u8) {
+        let quoted = text.bytes().fold(false, |found, byte| found | matches!(byte, b',' | b'"' | b'\n' | b'\r'));
+        if quoted {
+            self.lines.push(b'"');
+            self.lines.extend_from_slice(text.replace('"', "\"\"").as_bytes());
+        } else {
+            self.lines.extend_from_slice(text.as_bytes());
+        }
+        for &number in numbers {
+            self.lines.push(b' ');
+            self.number(number);
+        }
+        if quoted {
+            self.lines.push(b'"');
+        }
+        self.lines.push(end);
+    }
+
+    #[inline]
+    fn number(&mut self, number: impl itoa::Integer) {
+        self.lines.extend_from_slice(itoa::Buffer::new().format(number).as_bytes());
+    }
+
+    #[inline]
+    fn line(&mut self, cluster: &Cluster, event: &str, subject: Subject<'_>, detail: &str, numbers: &[i64]) {
+        self.number(cluster.now().0);
+        self.lines.push(b',');
+        self.lines.extend_from_slice(event.as_bytes());
+        self.lines.push(b',');
+        self.field(subject.app, &[], b',');
+        if let Some(container) = subject.container {
+            self.number(container);
+        }
+        self.lines.push(b',');
+        self.field(subject.node, &[], b',');
+        self.field(detail, numbers, b'\n');
+        if self.lines.len() >= FLUSH_AT {
+            self.write_lines();
+        }
+    }
+}
+
+/// What a line is about.
+struct Subject<'a> {
+    app: &'a str,
+    container: Option<u32>,
+    node: &'a str,
+}
+
+impl<'a> Subject<'a> {
+    fn app(app: &'a str) -> Self {
+        Self { app, container: None, node: "" }
+    }
+
+    fn container(cluster: &'a Cluster, container: &Container) -> Self {
+        let (app, node) = (&cluster.app(container.app).name, cluster.node_name(container.node));
+        Self { app, container: Some(container.number), node }
+    }
+}
+
+impl<W: Write> Sink for DecisionLog<W> {
+    fn record(&mut self, cluster: &Cluster, record: Record<'_>) {
+        let named = |app| Subject::app(&cluster.app(app).name);
+        let on_node = |app, node| Subject { node: cluster.node_name(node), ..named(app) };
+        let queue_of = |app| &cluster.queues[cluster.app(app).queue];
+        let mut line =
+            |event, subject, detail: &str, numbers: &[i64]| self.line(cluster, event, subject, detail, numbers);
+        match record {
+            Record::Accept(app) => line("accept", named(app), queue_of(app), &[cluster.app(app).priority.into()]),
+            Record::Reject { submission, .. } => line("reject", Subject::app(&submission.app), "", &[]),
+            Record::Allocate { container, .. } => {
+                let stage = cluster.app(container.app).stage_name(container.key);
+                let size = [container.size.memory, container.size.vcores];
+                line("allocate", Subject::container(cluster, container), stage, &size);
+            }
+            Record::Release { container, reason } => {
+                line("release", Subject::container(cluster, container), reason.name(), &[]);
+            }
+            Record::Reserve(node) => {
+                let reservation = cluster.node(node).reservation.as_ref().expect("the node has just been reserved");
+                let stage = cluster.app(reservation.app).stage_name(reservation.key);
+                line("reserve", on_node(reservation.app, node), stage, &[]);
+            }
+            Record::Unreserve { node, app } => line("unreserve", on_node(app, node), "", &[]),
+            Record::Priority { app, priority } => line("priority", Subject::app(app), &priority.to_string(), &[]),
+            Record::Move(app) => line("move", named(app), queue_of(app), &[]),
+            Record::Refresh => line("refresh", Subject::app(""), "", &[]),
+            Record::Refuse { app, event, .. } => line("refuse", Subject::app(app), event, &[]),
+            Record::Finish { app, outcome, .. } => line("finish", named(app), outcome.name(), &[]),
+            Record::NodeAdded(_)
+            | Record::NodeResized { .. }
+            | Record::NodeLost(_)
+            | Record::AskRefused { .. }
+            | Record::Unfinished { .. }
+            | Record::End { .. } => {}
+        }
+    }
+}

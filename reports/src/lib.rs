@@ -1,0 +1,5 @@
+//! Records in; metrics, tables, charts and pages out.
+
+mod decisions;
+
+pub use decisions::DecisionLog;
