@@ -1,13 +1,12 @@
 """What `check` does with each case: compare, record or only run Hadoop."""
 
-import shutil
 from collections import Counter
 from collections.abc import Iterable
 from dataclasses import dataclass
 from pathlib import Path
 
 from . import decisions
-from .case import Case
+from .case import TRACE, Case
 from .hadoop import NOTES, Answer, Hadoop, Status
 from .schedlab import Failure, Schedlab
 from .shrink import shrink
@@ -93,5 +92,8 @@ def _cause(notes: str) -> str:
 
 
 def _replace(folder: Path, case: Case) -> None:
-    shutil.rmtree(folder, ignore_errors=True)
+    """Takes away an earlier case's inputs and logs, but nothing else: the folder may hold someone's notes."""
+    earlier = Case.read(folder).files if (folder / TRACE).exists() else {}
+    for path in (*earlier, "decisions.csv", "decisions.csv.gz", "schedlab.csv"):
+        (folder / path).unlink(missing_ok=True)
     case.write(folder)
