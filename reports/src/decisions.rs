@@ -128,6 +128,8 @@ impl<W: Write> Sink for DecisionLog<W> {
             Record::NodeAdded(_)
             | Record::NodeResized { .. }
             | Record::NodeLost(_)
+            | Record::Asked(_)
+            | Record::Entitled(_)
             | Record::AskRefused { .. }
             | Record::Unfinished { .. }
             | Record::End { .. } => {}

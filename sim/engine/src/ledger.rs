@@ -269,6 +269,8 @@ impl Context<'_> {
         self.state.waits.app_changed(id);
         self.wake_reserved_nodes(id);
         self.wake_all();
+        // An ask is no decision, so it does not put off the end of a stuck run.
+        self.sink.record(&self.state.cluster, Record::Asked(id));
         policy.asked(self, id, &AskChange { key, before, partition, size, count });
     }
 }

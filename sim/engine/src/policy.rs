@@ -193,6 +193,7 @@ pub trait Policy: DynClone + fmt::Debug + Send + Sync {
     }
 
     /// The part of the whole cluster, from 0 to 1, to which each leaf queue is entitled when all of them want more.
+    /// It may be called after any event, and must not change a decision.
     fn entitlements(&mut self, cx: &mut Context<'_>) -> Vec<(QueueId, f64)> {
         Vec::new()
     }

@@ -1,6 +1,8 @@
 //! The stream of what happens.
 
-use crate::{AppId, Cluster, Container, NodeId, Outcome, Refusal, ReleaseReason, Resources, Submission, Time, Waited};
+use crate::{
+    AppId, Cluster, Container, NodeId, Outcome, QueueId, Refusal, ReleaseReason, Resources, Submission, Time, Waited,
+};
 
 /// Something that has just happened. The cluster that comes with it shows the state afterwards.
 #[derive(Clone, Copy, Debug)]
@@ -16,6 +18,8 @@ pub enum Record<'a> {
         submission: &'a Submission,
         reason: &'a Refusal,
     },
+    /// One of the app's asks was set anew.
+    Asked(AppId),
     Allocate {
         container: &'a Container,
         /// Since when its ask had been waiting.
@@ -37,6 +41,8 @@ pub enum Record<'a> {
     },
     Move(AppId),
     Refresh,
+    /// The answer to [`Sink::wants_entitlements`].
+    Entitled(&'a [(QueueId, f64)]),
     /// An event of that kind changed nothing. `app` is empty if it names none.
     Refuse {
         app: &'a str,
@@ -68,6 +74,12 @@ pub enum Record<'a> {
 /// Takes the records of a run. It lives outside the simulation, which stays a plain value.
 pub trait Sink {
     fn record(&mut self, cluster: &Cluster, record: Record<'_>);
+
+    /// Asked after each event, since only events change [entitlements](crate::Policy::entitlements). They cost a walk
+    /// over all queues, so they are recorded on request.
+    fn wants_entitlements(&self) -> bool {
+        false
+    }
 }
 
 /// Drops every record.
@@ -79,6 +91,10 @@ impl<S: Sink + ?Sized> Sink for &mut S {
     fn record(&mut self, cluster: &Cluster, record: Record<'_>) {
         (**self).record(cluster, record);
     }
+
+    fn wants_entitlements(&self) -> bool {
+        (**self).wants_entitlements()
+    }
 }
 
 impl<S: Sink> Sink for Option<S> {
@@ -87,11 +103,19 @@ impl<S: Sink> Sink for Option<S> {
             sink.record(cluster, record);
         }
     }
+
+    fn wants_entitlements(&self) -> bool {
+        self.as_ref().is_some_and(S::wants_entitlements)
+    }
 }
 
 impl<A: Sink, B: Sink> Sink for (A, B) {
     fn record(&mut self, cluster: &Cluster, record: Record<'_>) {
         self.0.record(cluster, record);
         self.1.record(cluster, record);
+    }
+
+    fn wants_entitlements(&self) -> bool {
+        self.0.wants_entitlements() || self.1.wants_entitlements()
     }
 }

@@ -196,6 +196,10 @@ impl Run<'_> {
         }
         self.cx.wake_all();
         self.follow_up();
+        if self.cx.sink.wants_entitlements() {
+            let entitlements = self.policy.entitlements(&mut self.cx);
+            self.cx.record(Record::Entitled(&entitlements));
+        }
     }
 
     fn try_to_apply(&mut self, event: &Event) -> Result<(), Refusal> {
