@@ -5,6 +5,7 @@ import java.util.Arrays;
 import org.apache.hadoop.metrics2.impl.MetricsSystemImpl;
 import org.apache.hadoop.metrics2.lib.DefaultMetricsSystem;
 import org.apache.hadoop.security.Groups;
+import org.apache.hadoop.yarn.api.records.impl.pb.ApplicationSubmissionContextPBImpl;
 import org.apache.hadoop.yarn.security.YarnAuthorizationProvider;
 import org.apache.hadoop.yarn.server.resourcemanager.ClusterMetrics;
 import org.apache.hadoop.yarn.server.resourcemanager.scheduler.QueueMetrics;
@@ -54,6 +55,7 @@ final class Batch {
     DefaultMetricsSystem.setInstance(new MetricsSystemImpl());
     YarnAuthorizationProvider.destroy();
     Groups.reset();
+    Hooks.find(new ApplicationSubmissionContextPBImpl(), "forceLowerCaseTags").set(null, null);
     Main.reset();
     Clock.reset();
     Hooks.reset();
