@@ -12,7 +12,7 @@ FAMILIES = {
     "capacity-wide-labels": "limits labels",
     "capacity-wide-modes": "modes resources labels?",
     "capacity-wide-placement": "placement acls priority lifetimes auto-queues?",
-    "capacity-wide-auto-queues": "placement auto-queues limits? labels? modes? operations?",
+    "capacity-wide-auto-queues": "auto-queues placement? limits? labels? modes? operations?",
     "capacity-wide-preemption": "preemption priority? limits? labels? resources? modes?",
     "capacity-wide-intra-queue": "preemption intra-queue priority labels? resources?",
     "capacity-wide-reservations": "preemption reservations large labels? locality?",

@@ -60,7 +60,10 @@ def submit(world: World, number: int, at: int) -> Event:
         some(app, 0.15, "lifetime_s", 10, 40, 1000)
     if world.has("placement"):
         some(app, 0.6, "name", *APP_NAMES)
-        tags = [f"workflowid:{dice.pick(*WORKFLOWS, 'WF1')}", f"userid={dice.pick(*world.users, 'Ana')}"]
+        tags = [
+            f"workflowid:{dice.pick(*WORKFLOWS, 'WF1')}",
+            f"userid={dice.pick(*world.users, 'Ana', 'Eli')}",
+        ]
         some(app, 0.6, "tags", tags[:1], tags[1:], tags)
     _label(world, queue, app, 0.2)
     floods = world.has("preemption") and number < 2
@@ -72,9 +75,9 @@ def submit(world: World, number: int, at: int) -> Event:
 def _address(world: World, app: Event) -> Queue:
     """Sets the queue that the app asks for, and returns the declared queue that is nearest to it."""
     dice = world.dice
-    if world.creators() and (dice.maybe(0.4) or not world.leaves()):
+    if world.creators() and (dice.maybe(0.6) or not world.leaves()):
         queue = dice.choice(world.creators())
-        deep = ["etl.q4", "ops.q5", "ops.deep.q6"] if queue.creates == "v2" else []
+        deep = ["etl.q4", "etl.q5", "ops.q6", "ops.deep.q7"] if queue.creates == "v2" else []
         app["queue"] = f"{queue.path}.{dice.pick(app['user'], app['user'], 'q1', 'q2', 'q3', *deep)}"
     else:
         running = [leaf for leaf in world.leaves() if not leaf.is_stopped]

@@ -21,7 +21,7 @@ class Capacity:
         # Hadoop refuses a refresh that lowers a queue's maximum allocation.
         self._max_mb: dict[Queue, int] = {}
         if world.has("limits") or world.has("operations"):
-            self._max_mb = {leaf: dice.pick(4096, 6144) for leaf in dice.subset(world.leaves(), 0.1)}
+            self._max_mb = {leaf: dice.pick(4096, 5120) for leaf in dice.subset(world.leaves(), 0.1)}
         if (world.has("placement") or world.has("operations")) and dice.maybe(0.3):
             dice.choice(list(world.root.walk())[1:]).state = "STOPPED"
 

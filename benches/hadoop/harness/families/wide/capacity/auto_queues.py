@@ -39,7 +39,7 @@ def _leaf_template(world: World, queue: Queue) -> Settings:
 def _first_kind(world: World, shares: Shares, queue: Queue) -> Settings:
     dice = world.dice
     conf: Settings = {V1 + "enabled": True}
-    dice.some(conf, 0.2, V1 + "max-queues", 2, 4)
+    dice.some(conf, 0.2, V1 + "max-queues", 1, 3)
     if not world.has("operations"):  # it could make Hadoop refuse a refresh half-way
         dice.some(conf, 0.25, V1 + "fail-on-exceeding-parent-capacity", True)
     template = _leaf_template(world, queue)
@@ -68,7 +68,7 @@ def _second_kind(world: World, shares: Shares, queue: Queue) -> Settings:
             mixed = [] if shares.legacy else [25, "[memory=4096,vcores=2]", "[memory=30%,vcores=2w]"]
             dice.some(template, 0.6, "capacity", "0.5w", "2w", "5w", *mixed)
             dice.some(template, 0.25, "maximum-capacity", 40, 70)
-            dice.some(template, 0.15, V2 + "queue-auto-removal.enable", False)
+            dice.some(template, 0.25, V2 + "queue-auto-removal.enable", False)
             if kind == "template":
                 dice.some(template, 0.3, "max-parallel-apps", 1, 2)
                 dice.some(template, 0.4, "maximum-am-resource-percent", 0.2, 0.6)

@@ -19,8 +19,9 @@ def settings(world: World) -> Settings:
 
 
 def maximum_allocation(world: World, queue: Queue, mb: int) -> Settings:
+    """Each spelling goes with one size, so that a refresh never lowers the maximum by changing it."""
     if mb == 4096:
-        return {f"{queue.path}.maximum-allocation-mb": mb, f"{queue.path}.maximum-allocation-vcores": 3}
+        return {f"{queue.path}.maximum-allocation-mb": mb, f"{queue.path}.maximum-allocation-vcores": 2}
     others = "".join(f",{name}=1" for name in world.resources)
     return {f"{queue.path}.maximum-allocation": f"memory-mb={mb},vcores=3{others}"}
 
@@ -45,7 +46,7 @@ def _parent(world: World) -> Settings:
     some = world.dice.some
     conf: Settings = {}
     if world.has("priority") or world.has("reservations"):
-        some(conf, 0.8 if world.has("reservations") else 0.3, "ordering-policy", "priority-utilization")
+        some(conf, 0.9 if world.has("reservations") else 0.5, "ordering-policy", "priority-utilization")
         some(conf, 0.1, "ordering-policy", "utilization")
     if world.has("limits"):
         some(conf, 0.15, "max-parallel-apps", 2, 5)

@@ -39,7 +39,7 @@ def site(world: World) -> Settings:
     some(conf, 0.8, "max_wait_before_kill", 0, 2000, 6000)
     some(conf, 0.7, "total_preemption_per_round", 0.05, 0.3, 1)
     some(conf, 0.7, "natural_termination_factor", 0.5, 1, 1)
-    some(conf, 0.4, "max_ignored_over_capacity", 0, 0.3)
+    some(conf, 0.4, "max_ignored_over_capacity", 0, 0.3, 1.5)
     some(conf, 0.04, "observe_only", True)
     some(conf, 0.3, "conservative-drf", True)
     reserved = 0.6 if world.has("reservations") else 0.15

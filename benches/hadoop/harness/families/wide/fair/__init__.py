@@ -56,8 +56,9 @@ def _site(world: World) -> Settings:
     dice, some = world.dice, world.dice.some
     site: Settings = {}
     some(site, 0.6, "assignmultiple", True)
-    some(site, 0.4, "dynamic.max.assign", False)
-    some(site, 0.4, "max.assign", -1, 1, 3)
+    if dice.maybe(0.4):
+        site["dynamic.max.assign"] = False
+        some(site, 0.8, "max.assign", -1, 1, 2, 3)
     some(site, 0.2, "sizebasedweight", True)
     some(site, 0.3, "update-interval-ms", 300, 1000, 4000)
     if world.has("large"):
