@@ -1,0 +1,20 @@
+//! The commands, a file each.
+
+mod run;
+
+use anyhow::Result;
+use clap::Subcommand;
+use schedlab_policies::Registry;
+
+#[derive(Debug, Subcommand)]
+pub enum Command {
+    Run(run::Run),
+}
+
+impl Command {
+    pub fn run(self, registry: &Registry) -> Result<()> {
+        match self {
+            Self::Run(command) => command.run(registry),
+        }
+    }
+}

@@ -1,0 +1,3 @@
+fn main() -> std::process::ExitCode {
+    schedlab::main(&schedlab_policies::Registry::default())
+}

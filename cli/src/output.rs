@@ -1,0 +1,56 @@
+//! Output files, which appear whole or not at all and never replace an input.
+
+use std::{
+    fs::File,
+    io::{self, Write},
+    path::{Path, PathBuf},
+};
+
+use anyhow::{Context, Result, bail};
+use tempfile::TempPath;
+
+/// A file that takes its name on [`Self::commit`]. Dropped before that, it leaves nothing behind.
+#[derive(Debug)]
+pub struct Output {
+    file: File,
+    /// None for a device or a pipe, which is written to and must not be replaced.
+    draft: Option<TempPath>,
+    path: PathBuf,
+}
+
+impl Output {
+    pub fn create(path: &Path, inputs: &[PathBuf]) -> Result<Self> {
+        let failure = || format!("cannot write {}", path.display());
+        if path.exists() && !path.is_file() {
+            return Ok(Self { file: File::create(path).with_context(failure)?, draft: None, path: path.into() });
+        }
+        let target = path.canonicalize().or_else(|_| std::path::absolute(path)).with_context(failure)?;
+        if inputs.iter().any(|input| input.canonicalize().is_ok_and(|input| input == target)) {
+            bail!("{} is an input of this run, and will not be overwritten", path.display());
+        }
+        let folder = target.parent().unwrap_or(&target);
+        let draft = tempfile::Builder::new().prefix(".schedlab-").make_in(folder, |path| File::create_new(path));
+        let (file, draft) = draft.with_context(failure)?.into_parts();
+        Ok(Self { file, draft: Some(draft), path: target })
+    }
+
+    pub fn commit(self) -> Result<()> {
+        let Some(draft) = self.draft else { return Ok(()) };
+        draft
+            .persist(&self.path)
+            .map_err(|failure| failure.error)
+            .with_context(|| format!("cannot write {}", self.path.display()))
+    }
+}
+
+impl Write for Output {
+    fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
+        let name =
+            |error: io::Error| io::Error::new(error.kind(), format!("cannot write {}: {error}", self.path.display()));
+        self.file.write(bytes).map_err(name)
+    }
+
+    fn flush(&mut self) -> io::Result<()> {
+        self.file.flush()
+    }
+}

@@ -1,0 +1,108 @@
+//! An XML file as a tree of elements, with what it includes in place.
+
+use std::path::{Path, PathBuf};
+
+use roxmltree::{Document, Node, ParsingOptions};
+use schedlab_settings::Element;
+
+use crate::{
+    Error,
+    text::{FILE_BYTES, TextFile},
+};
+
+/// How deep elements may nest, across includes.
+const DEPTH: usize = 200;
+/// How many files one file may include in all, since files that include others twice multiply.
+const INCLUDES: usize = 1000;
+
+/// The two readers of Hadoop see the text of an element differently.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Dialect {
+    /// All text counts, also after a comment.
+    Properties,
+    /// Only the text that comes first.
+    Allocations,
+}
+
+/// Returns the root element, and adds each file that it reads to `files`.
+pub fn read(path: &Path, dialect: Dialect, files: &mut Vec<PathBuf>) -> Result<Element, Error> {
+    let mut loader = Loader { dialect, open: Vec::new(), files: Vec::new(), bytes: 0 };
+    let root = loader.file(path, 0);
+    files.append(&mut loader.files);
+    root
+}
+
+struct Loader {
+    dialect: Dialect,
+    /// The chain of includes that leads to the current file, by canonical path.
+    open: Vec<PathBuf>,
+    files: Vec<PathBuf>,
+    bytes: usize,
+}
+
+impl Loader {
+    fn file(&mut self, path: &Path, depth: usize) -> Result<Element, Error> {
+        let file = TextFile::read(path)?;
+        self.files.push(path.into());
+        self.bytes += file.text.len();
+        // A few entities can expand to any size, and an external one names a URL.
+        if let Some(offset) = file.text.find("<!ENTITY") {
+            return Err(file.error(offset, "XML entities are not read; use ${variables} or xi:include"));
+        }
+        let options = ParsingOptions { allow_dtd: true, ..ParsingOptions::default() };
+        let document = Document::parse_with_options(&file.text, options)
+            .map_err(|cause| Error::at(path, cause.pos().row.into(), format!("not well-formed XML: {cause}")))?;
+        self.open.push(path.canonicalize().map_err(|cause| Error::at(path, 0, cause))?);
+        let root = self.element(&file, document.root_element(), depth);
+        self.open.pop();
+        root
+    }
+
+    fn element(&mut self, file: &TextFile, node: Node<'_, '_>, depth: usize) -> Result<Element, Error> {
+        if depth > DEPTH {
+            return Err(file.error(node.range().start, format!("elements nest deeper than the limit of {DEPTH}")));
+        }
+        let parts = node.children().take_while(|child| child.is_text() || self.dialect == Dialect::Properties);
+        Ok(Element {
+            name: node.tag_name().name().into(),
+            attributes: node.attributes().map(|each| (each.name().into(), each.value().into())).collect(),
+            text: parts.filter(Node::is_text).filter_map(|part| part.text()).collect(),
+            children: self.children(file, node, depth + 1)?,
+            origin: file.origin(node.range().start),
+        })
+    }
+
+    fn children(&mut self, file: &TextFile, parent: Node<'_, '_>, depth: usize) -> Result<Vec<Element>, Error> {
+        let mut children = Vec::new();
+        for child in parent.children().filter(Node::is_element) {
+            if child.tag_name().name() == "include" {
+                children.append(&mut self.include(file, child, depth)?);
+            } else {
+                children.push(self.element(file, child, depth)?);
+            }
+        }
+        Ok(children)
+    }
+
+    fn include(&mut self, file: &TextFile, node: Node<'_, '_>, depth: usize) -> Result<Vec<Element>, Error> {
+        let refuse = |cause: String| file.error(node.range().start, format!("xi:include: {cause}"));
+        let href = node.attribute("href").ok_or_else(|| refuse("`href` is missing".into()))?;
+        let local = href.strip_prefix("file://").or(href.strip_prefix("file:")).unwrap_or(href);
+        if local.contains("://") {
+            return Err(refuse(format!("{href} is a URL, and schedlab fetches nothing; include a copy of the file")));
+        }
+        let path = file.path.with_file_name(local);
+        let Some(canonical) = path.canonicalize().ok().filter(|path| path.is_file()) else {
+            let fallback = node.children().find(|child| child.tag_name().name() == "fallback");
+            let fallback = fallback.ok_or_else(|| refuse(format!("there is no file {}", path.display())))?;
+            return Ok(self.element(file, fallback, depth)?.children);
+        };
+        if self.open.contains(&canonical) {
+            return Err(refuse(format!("{href} includes itself")));
+        }
+        if self.files.len() > INCLUDES || self.bytes > FILE_BYTES {
+            return Err(refuse(format!("more than the limit of {INCLUDES} files or {} MiB", FILE_BYTES >> 20)));
+        }
+        Ok(vec![self.file(&path, depth)?])
+    }
+}

@@ -1,0 +1,37 @@
+//! The most that a trace may hold. Each limit is far above what real clusters bring, and low enough that no sum of
+//! times or sizes overflows.
+
+use schedlab_masters::Stage;
+
+/// Any time or duration, in milliseconds: about 317 years.
+pub const MILLIS: i64 = 10_000_000_000_000;
+/// The amount of one resource in a node or a container.
+pub const AMOUNT: i64 = 1_000_000_000;
+/// The amount of one resource in all tasks of an app.
+pub const DEMAND: i64 = 1_000_000_000_000;
+/// The nodes that join in one run.
+pub const NODES: i64 = 1_000_000;
+/// The tasks of one app.
+pub const TASKS: i64 = 10_000_000;
+/// The stages of one app.
+pub const STAGES: usize = 10_000;
+/// One row or JSON object, after decompression.
+pub const RECORD_BYTES: usize = 256 << 20;
+/// The apps of a file that is not in order of time, and so has to be sorted in memory.
+pub const UNSORTED_APPS: usize = 5_000_000;
+
+/// Refuses an app with too many stages or tasks, or too large a demand.
+pub(crate) fn check_app(stages: &[Stage]) -> Result<(), String> {
+    if stages.len() > STAGES {
+        return Err(format!("the app has {} stages, and the limit is {STAGES}", stages.len()));
+    }
+    let tasks: i64 = stages.iter().map(|stage| i64::from(stage.tasks)).sum();
+    if tasks > TASKS {
+        return Err(format!("the app has {tasks} tasks, and the limit is {TASKS}"));
+    }
+    let largest = |stage: &Stage| stage.size.fold(&stage.size, 0, |most, amount, _| most.max(amount));
+    if stages.iter().map(|stage| i64::from(stage.tasks) * largest(stage)).sum::<i64>() > DEMAND {
+        return Err(format!("the app's tasks together ask for more than the limit of {DEMAND} of a resource"));
+    }
+    Ok(())
+}

@@ -1,0 +1,138 @@
+//! The stages of a submitted app, and the order among them.
+
+use std::fmt;
+
+use schedlab_engine::{AskKey, Name};
+use schedlab_masters::{Durations, Stage};
+use serde::de::{self, Deserialize, Deserializer, IntoDeserializer, SeqAccess, Visitor};
+use smallvec::SmallVec;
+
+use super::line::{Others, size};
+use crate::{
+    Defaults, limits,
+    number::{Amount, Int, Long, Millis, Tasks},
+};
+
+#[derive(Clone, Debug, serde::Deserialize)]
+#[serde(deny_unknown_fields, expecting = "a stage, such as {\"memory_mb\": 1024, \"duration_ms\": 60000}")]
+pub struct StageSpec {
+    name: Option<Name>,
+    memory_mb: Amount,
+    vcores: Option<Amount>,
+    resources: Option<Others>,
+    tasks: Option<Tasks>,
+    duration_ms: OneOrMany,
+    priority: Option<Int>,
+    request_id: Option<Long>,
+    after: Option<Vec<Name>>,
+    delay_ms: Option<Millis>,
+    label: Option<Name>,
+    hosts: Option<Vec<Vec<Name>>>,
+    relax_locality: Option<bool>,
+}
+
+impl StageSpec {
+    /// The stage, as yet without its order, and the names of those that it comes after.
+    fn resolve(self, position: u32, defaults: &Defaults) -> Result<(Stage, Vec<Name>), String> {
+        let durations = self.duration_ms.0;
+        let tasks = self.tasks.map_or(durations.len() as u32, |tasks| tasks.0 as u32);
+        if durations.is_empty() && tasks > 0 {
+            return Err(format!("stage {position} has tasks, and an empty list as `duration_ms`"));
+        }
+        let plain =
+            Stage::new(position, size(self.memory_mb.0, self.vcores, self.resources, defaults)?, tasks, durations);
+        let stage = Stage {
+            name: self.name.unwrap_or(plain.name),
+            key: AskKey::new(
+                self.priority.map_or(plain.key.priority, |priority| priority.0 as i32),
+                self.request_id.map_or(plain.key.request_id, |id| id.0),
+            ),
+            delay: self.delay_ms.unwrap_or_default().span(),
+            label: self.label,
+            hosts: self.hosts.unwrap_or_default(),
+            relax_locality: self.relax_locality.unwrap_or(true),
+            ..plain
+        };
+        Ok((stage, self.after.unwrap_or_default()))
+    }
+}
+
+pub fn resolve(specs: Vec<StageSpec>, defaults: &Defaults) -> Result<Vec<Stage>, String> {
+    let (mut stages, mut afters) = (Vec::with_capacity(specs.len()), Vec::new());
+    for (spec, position) in specs.into_iter().zip(1..) {
+        let (stage, mut after) = spec.resolve(position, defaults)?;
+        after.sort_unstable();
+        after.dedup();
+        afters.extend(after.into_iter().map(|name| (stages.len(), name)));
+        stages.push(stage);
+    }
+    limits::check_app(&stages)?;
+    let mut looks_ahead = false;
+    for (later, name) in afters {
+        let named: SmallVec<[u32; 4]> =
+            (0..).zip(&stages).filter(|(_, each)| each.name == name).map(|(at, _)| at).collect();
+        let [earlier] = named[..] else {
+            let (later, count) = (&stages[later].name, named.len());
+            return Err(format!("stage `{later}` comes after `{name}`, and the app has {count} stages of that name"));
+        };
+        looks_ahead |= earlier as usize >= later;
+        stages[later].after.push(earlier);
+    }
+    match looks_ahead.then(|| never_opened(&stages)).flatten() {
+        Some(stage) => Err(format!("`after` forms a cycle, so stage `{}` would never open", stage.name)),
+        None => Ok(stages),
+    }
+}
+
+/// The first stage that is on a cycle or comes after one.
+fn never_opened(stages: &[Stage]) -> Option<&Stage> {
+    let mut blockers: Vec<_> = stages.iter().map(|stage| stage.after.len()).collect();
+    let mut blocks = vec![Vec::new(); stages.len()];
+    for (later, stage) in stages.iter().enumerate() {
+        stage.after.iter().for_each(|&earlier| blocks[earlier as usize].push(later));
+    }
+    let mut open: Vec<_> = (0..stages.len()).filter(|&each| blockers[each] == 0).collect();
+    while let Some(done) = open.pop() {
+        for &later in &blocks[done] {
+            blockers[later] -= 1;
+            open.extend((blockers[later] == 0).then_some(later));
+        }
+    }
+    stages.iter().zip(blockers).find(|&(_, left)| left > 0).map(|(stage, _)| stage)
+}
+
+/// A duration or a list of them. serde's untagged enums would buffer it, and hide what is wrong with an item.
+#[derive(Clone, Debug, Default)]
+struct OneOrMany(Durations);
+
+impl<'de> Deserialize<'de> for OneOrMany {
+    fn deserialize<D: Deserializer<'de>>(input: D) -> Result<Self, D::Error> {
+        input.deserialize_any(Self::default())
+    }
+}
+
+macro_rules! one {
+    ($($method:ident: $type:ty),*) => {$(
+        fn $method<E: de::Error>(mut self, value: $type) -> Result<Self, E> {
+            self.0.push(Millis::deserialize(IntoDeserializer::<E>::into_deserializer(value))?.span());
+            Ok(self)
+        }
+    )*};
+}
+
+impl<'de> Visitor<'de> for OneOrMany {
+    type Value = Self;
+
+    fn expecting(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        out.write_str("milliseconds, or a list of them")
+    }
+
+    one!(visit_u64: u64, visit_i64: i64, visit_f64: f64, visit_str: &str);
+
+    fn visit_seq<A: SeqAccess<'de>>(mut self, mut items: A) -> Result<Self, A::Error> {
+        while let Some(item) = items.next_element::<Millis>()? {
+            self.0.push(item.span());
+        }
+        Ok(self)
+    }
+}

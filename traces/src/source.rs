@@ -1,0 +1,74 @@
+//! A trace file as a stream of UTF-8.
+
+use std::{
+    fs::{self, File},
+    io::{self, BufRead, BufReader, Read},
+    path::{Path, PathBuf},
+    sync::{
+        Arc,
+        atomic::{AtomicU64, Ordering},
+    },
+};
+
+use encoding_rs_io::DecodeReaderBytesBuilder;
+use flate2::bufread::MultiGzDecoder;
+
+use crate::Error;
+
+const GZIP_MAGIC: [u8; 2] = [0x1f, 0x8b];
+
+pub type Text = Box<dyn Read + Send>;
+
+/// How far a file has been read.
+#[derive(Clone, Debug, Default)]
+pub struct Progress {
+    read: Arc<AtomicU64>,
+    size: u64,
+}
+
+impl Progress {
+    /// From 0 to 1.
+    pub fn share(&self) -> f64 {
+        if self.size == 0 { 1.0 } else { self.read.load(Ordering::Relaxed) as f64 / self.size as f64 }
+    }
+}
+
+struct Counted(File, Progress);
+
+impl Read for Counted {
+    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
+        let count = self.0.read(buffer)?;
+        self.1.read.fetch_add(count as u64, Ordering::Relaxed);
+        Ok(count)
+    }
+}
+
+/// A file that can be read from its start any number of times.
+#[derive(Clone, Debug)]
+pub struct Source {
+    path: PathBuf,
+    pub progress: Progress,
+}
+
+impl Source {
+    pub fn new(path: &Path) -> Result<Self, Error> {
+        let about = fs::metadata(path).map_err(|cause| Error::new(path, 0, cause))?;
+        if !about.is_file() {
+            return Err(Error::new(path, 0, "a trace must be a file, not a folder or a pipe"));
+        }
+        Ok(Self { path: path.into(), progress: Progress { read: Arc::default(), size: about.len() } })
+    }
+
+    pub fn open(&self) -> Result<Text, Error> {
+        self.progress.read.store(0, Ordering::Relaxed);
+        let file = File::open(&self.path).map_err(|cause| self.error(0, cause))?;
+        let mut file = BufReader::with_capacity(1 << 16, Counted(file, self.progress.clone()));
+        let is_gzip = file.fill_buf().map_err(|cause| self.error(0, cause))?.starts_with(&GZIP_MAGIC);
+        let bytes: Text = if is_gzip { Box::new(MultiGzDecoder::new(file)) } else { Box::new(file) };
+        Ok(Box::new(DecodeReaderBytesBuilder::new().utf8_passthru(true).strip_bom(true).build(bytes)))
+    }
+
+    pub fn error(&self, line: u64, cause: impl ToString) -> Error {
+        Error::new(&self.path, line, cause)
+    }
+}
