@@ -108,6 +108,13 @@ impl App {
         self.asks().find(|ask| Some(ask.key) > key)
     }
 
+    /// Its asks in the order in which they came to be held, with those that are met and still name places.
+    pub fn asks_by_arrival(&self) -> Vec<&Ask> {
+        let mut asks: Vec<_> = self.asks.iter().collect();
+        asks.sort_unstable_by_key(|ask| ask.arrival);
+        asks
+    }
+
     #[inline]
     pub fn is_asking(&self) -> bool {
         self.asks().next().is_some()
@@ -156,7 +163,8 @@ impl App {
     pub(crate) fn ask_entry(&mut self, key: AskKey) -> &mut Ask {
         let index = self.asks.partition_point(|ask| ask.key < key);
         if self.asks.get(index).is_none_or(|ask| ask.key != key) {
-            self.asks.insert(index, Ask { key, ..Ask::default() });
+            let arrival = self.asks.iter().map(|ask| ask.arrival + 1).max().unwrap_or(0);
+            self.asks.insert(index, Ask { key, arrival, ..Ask::default() });
         }
         &mut self.asks[index]
     }

@@ -57,14 +57,24 @@ pub struct Ask {
     /// When the count last rose from zero.
     pub since: Time,
     /// As in YARN, a count that the master sets to zero stays, and one that is used up goes.
-    pub(crate) places: FxHashMap<PlaceId, u32>,
+    pub(crate) places: FxHashMap<PlaceId, Wanted>,
+    /// Its turn among its app's asks, and that of its own count among its places, in order of arrival.
+    pub(crate) arrival: u32,
+    pub(crate) count_arrival: u32,
+    pub(crate) arrivals: u32,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Wanted {
+    pub count: u32,
+    pub arrival: u32,
 }
 
 impl Ask {
     /// How many containers are wanted on a host or rack, if the ask names it.
     #[inline]
     pub fn wanted_at(&self, place: PlaceId) -> Option<u32> {
-        self.places.get(&place).copied()
+        self.places.get(&place).map(|wanted| wanted.count)
     }
 
     /// The number of hosts and racks that the ask names.
@@ -75,16 +85,36 @@ impl Ask {
 
     /// The hosts and racks that the ask names, with their counts, in order of id.
     pub fn places(&self) -> Vec<(PlaceId, u32)> {
-        let mut places: Vec<_> = self.places.iter().map(|(&place, &count)| (place, count)).collect();
+        let mut places: Vec<_> = self.places.iter().map(|(&place, wanted)| (place, wanted.count)).collect();
         places.sort_unstable();
         places
+    }
+
+    /// Its counts for hosts, racks and (without a place) anywhere, in the order in which they came to be held.
+    pub fn counts_by_arrival(&self) -> Vec<(Option<PlaceId>, u32)> {
+        let places = self.places.iter().map(|(&place, wanted)| (wanted.arrival, Some(place), wanted.count));
+        let mut counts: Vec<_> =
+            places.chain((self.count > 0).then_some((self.count_arrival, None, self.count))).collect();
+        counts.sort_unstable();
+        counts.into_iter().map(|(_, place, count)| (place, count)).collect()
+    }
+
+    pub(crate) fn set_counts(&mut self, places: Vec<(PlaceId, u32)>, anywhere: u32) {
+        for (place, count) in places {
+            self.arrivals = self.arrivals.wrapping_add(1);
+            self.places.entry(place).or_insert(Wanted { count, arrival: self.arrivals }).count = count;
+        }
+        if std::mem::replace(&mut self.count, anywhere) == 0 {
+            self.arrivals = self.arrivals.wrapping_add(1);
+            self.count_arrival = self.arrivals;
+        }
     }
 
     pub(crate) fn use_up(&mut self, node: &Node, locality: Locality) {
         self.count -= 1;
         for place in node.places(locality) {
             match self.places.get_mut(&place) {
-                Some(count @ 2..) => *count -= 1,
+                Some(Wanted { count: count @ 2.., .. }) => *count -= 1,
                 _ => drop(self.places.remove(&place)),
             }
         }

@@ -237,7 +237,8 @@ impl Context<'_> {
         self.change_room(node, |free| *free += &freed);
     }
 
-    fn ask_again(&mut self, policy: &mut dyn Policy, container: &Container) {
+    /// Raises the ask that a container was allocated for by one, and tells `policy`.
+    pub fn ask_again(&mut self, policy: &mut dyn Policy, container: &Container) {
         let ask = self.apps[container.app].asks.iter().find(|ask| ask.key == container.key);
         let one_more = |place| (place, ask.and_then(|ask| ask.wanted_at(place)).unwrap_or(0) + 1);
         let request = Request {
@@ -261,8 +262,8 @@ impl Context<'_> {
         if before.is_none() {
             ask.since = now;
         }
-        (ask.size, ask.partition, ask.count, ask.relax_locality) = (size.clone(), partition, count, relax_locality);
-        ask.places.extend(places);
+        (ask.size, ask.partition, ask.relax_locality) = (size.clone(), partition, relax_locality);
+        ask.set_counts(places, count);
         if count == 0 {
             app.asks.retain(|ask| ask.key != key);
         }

@@ -15,6 +15,8 @@ pub(super) struct Wishes {
     /// The waiting tasks by the places that they want.
     tasks: BTreeSet<(PlaceId, u32)>,
     counts: BTreeMap<PlaceId, Count>,
+    /// The places that were sent, in the order in which tasks first wanted them. Fair preempts in that order.
+    sent: Vec<PlaceId>,
 }
 
 #[derive(Clone, Copy, Debug, Default)]
@@ -27,7 +29,14 @@ struct Count {
 impl Wishes {
     pub fn new(hosts: &[Vec<Name>], places: &mut Places) -> Self {
         let hosts = hosts.iter().map(|list| list.iter().map(|host| places.names.intern(host)).collect()).collect();
-        Self { hosts, places: Vec::new(), version: None, tasks: BTreeSet::new(), counts: BTreeMap::new() }
+        Self {
+            hosts,
+            places: Vec::new(),
+            version: None,
+            tasks: BTreeSet::new(),
+            counts: BTreeMap::new(),
+            sent: Vec::new(),
+        }
     }
 
     /// A host that joins later moves from the default rack to its own.
@@ -36,7 +45,8 @@ impl Wishes {
             return;
         }
         let with_racks = |hosts: &Vec<PlaceId>| {
-            let racks: BTreeSet<_> = hosts.iter().map(|&host| places.rack_of(host)).collect();
+            let mut seen = BTreeSet::new();
+            let racks = hosts.iter().map(|&host| places.rack_of(host)).filter(|&rack| seen.insert(rack));
             hosts.iter().copied().chain(racks).collect()
         };
         self.places = self.hosts.iter().map(with_racks).collect();
@@ -54,11 +64,13 @@ impl Wishes {
 
     pub fn counts(&mut self, waiting: &BTreeSet<u32>, places: &Places) -> Vec<(PlaceId, u32)> {
         self.follow_racks(waiting, places);
-        let send = |(&place, count): (&PlaceId, &mut Count)| {
-            count.was_sent |= count.wanted > 0;
-            count.was_sent.then_some((place, count.wanted))
-        };
-        self.counts.iter_mut().filter_map(send).collect()
+        if self.counts.values().any(|count| count.wanted > 0 && !count.was_sent) {
+            let wanted = waiting.iter().flat_map(|&task| &self.places[task as usize % self.places.len()]);
+            let is_new =
+                |&place: &PlaceId| !std::mem::replace(&mut self.counts.entry(place).or_default().was_sent, true);
+            self.sent.extend(wanted.copied().filter(is_new));
+        }
+        self.sent.iter().map(|&place| (place, self.counts[&place].wanted)).collect()
     }
 
     /// Takes the first waiting task that wants this host, else its rack, else the first.
