@@ -2,7 +2,7 @@
 
 use std::cmp::Ordering;
 
-use schedlab_engine::{AppId, Time};
+use schedlab_engine::AppId;
 
 /// A binary heap with the least entry first. Each call takes the order, which may depend on state outside the heap.
 #[derive(Clone, Debug)]
@@ -51,9 +51,12 @@ impl<T> JavaHeap<T> {
 
 /// Merges lists of apps that wait on a limit of running apps, each in order of its attempts' start, as Hadoop does:
 /// lists that have run out stay in the heap, where they take part in breaking ties.
-pub fn merge_by_start(mut lists: Vec<impl Iterator<Item = (Time, AppId)>>) -> impl Iterator<Item = AppId> {
-    type Head = (Option<(Time, AppId)>, usize);
-    let order = |a: &Head, b: &Head| a.0.map_or(u64::MAX, |a| a.0.0).cmp(&b.0.map_or(u64::MAX, |b| b.0.0));
+pub fn merge_by_start<Start: Ord + Copy>(
+    mut lists: Vec<impl Iterator<Item = (Start, AppId)>>,
+) -> impl Iterator<Item = AppId> {
+    type Head<Start> = (Option<(Start, AppId)>, usize);
+    let key = |head: &Head<Start>| (head.0.is_none(), head.0.map(|(start, _)| start));
+    let order = move |a: &Head<Start>, b: &Head<Start>| key(a).cmp(&key(b));
     let mut heads = JavaHeap::default();
     for (index, list) in lists.iter_mut().enumerate() {
         heads.push((list.next(), index), order);
