@@ -130,6 +130,7 @@ impl<W: Write> Sink for DecisionLog<W> {
             | Record::NodeLost(_)
             | Record::Asked(_)
             | Record::Entitled(_)
+            | Record::Warning(_)
             | Record::AskRefused { .. }
             | Record::Unfinished { .. }
             | Record::End { .. } => {}

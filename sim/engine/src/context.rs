@@ -68,6 +68,11 @@ impl Context<'_> {
         self.state.busy_until = self.state.busy_until.max(until);
     }
 
+    /// Tells the user of something in the run that is unlikely to be meant.
+    pub fn warn(&mut self, warning: &str) {
+        self.sink.record(&self.state.cluster, Record::Warning(warning));
+    }
+
     pub fn queue_id(&mut self, path: &str) -> QueueId {
         self.state.cluster.queues.intern(path)
     }

@@ -43,6 +43,8 @@ pub enum Record<'a> {
     Refresh,
     /// The answer to [`Sink::wants_entitlements`].
     Entitled(&'a [(QueueId, f64)]),
+    /// The policy has something to tell the user. It says each thing once.
+    Warning(&'a str),
     /// An event of that kind changed nothing. `app` is empty if it names none.
     Refuse {
         app: &'a str,
