@@ -2,55 +2,97 @@
 
 use std::path::PathBuf;
 
-use anyhow::Result;
-use clap::{Args, ValueEnum};
-use schedlab_engine::Heartbeats;
+use anyhow::{Result, ensure};
+use clap::Args;
 use schedlab_policies::Registry;
-use schedlab_scenarios::{Prepared, Scenario};
+use schedlab_scenarios::{Error, Heartbeat, Nodes, Prepared, Scenario, ThreadedModes};
+use schedlab_settings::Origin;
+use schedlab_traces::units;
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, ValueEnum)]
-enum ThreadedModes {
-    Model,
-    Off,
-}
+use crate::terminal;
 
 #[derive(Debug, Args)]
+#[command(next_help_heading = "Inputs (these override the scenario file)")]
 pub struct Inputs {
+    /// A TOML file that names or holds the inputs
+    #[arg(value_name = "SCENARIO.toml", help_heading = "Arguments")]
+    scenario: Option<PathBuf>,
     /// The folder with yarn-site.xml, capacity-scheduler.xml and their like
     #[arg(long, value_name = "DIR")]
     conf: Option<PathBuf>,
-    /// The workload
+    /// Override one of Hadoop's keys; may be repeated
+    #[arg(long, value_name = "KEY=VALUE", value_parser = setting)]
+    set: Vec<(String, String)>,
+    /// The workload: JSON Lines, CSV, SLS or Rumen, plain or gzipped
     #[arg(long, value_name = "FILE")]
-    trace: PathBuf,
-    /// The scheduler, instead of the one that yarn-site.xml names
+    trace: Option<PathBuf>,
+    /// So many equal nodes, or a file of them, besides any that the trace adds
+    #[arg(long, value_name = "COUNT|FILE")]
+    nodes: Option<Nodes>,
+    /// The memory of a node that gives no size, such as 128g [default: from yarn-site.xml, else 8g]
+    #[arg(long, value_name = "SIZE", value_parser = units::megabytes)]
+    node_memory: Option<i64>,
+    /// The vcores of a node that gives no size [default: from yarn-site.xml, else 8]
+    #[arg(long, value_name = "COUNT", value_parser = units::vcores)]
+    node_vcores: Option<i64>,
+    /// The scheduler, such as capacity, fair, fifo or fcfs [default: from yarn-site.xml, else capacity]
     #[arg(long, value_name = "NAME")]
     policy: Option<String>,
-    /// With off, the policy decides at once
-    #[arg(long, value_parser = ["1s", "off"])]
-    heartbeat: Option<String>,
+    /// The time between a node's heartbeats; with off, the policy decides at once [default: from yarn-site.xml]
+    #[arg(long, value_name = "1s|off")]
+    heartbeat: Option<Heartbeat>,
+    /// Draw when each node first heartbeats; 0 spreads them evenly [default: 0]
+    #[arg(long, value_name = "N")]
+    seed: Option<u64>,
+    /// Whether to model asynchronous, continuous and multi-node scheduling [default: model]
+    #[arg(long, value_name = "model|off")]
+    threaded_modes: Option<ThreadedModes>,
     /// Also simulate the heartbeats that change nothing: the same decisions, more slowly
     #[arg(long)]
     every_heartbeat: bool,
-    /// Whether to model asynchronous, continuous and multi-node scheduling
-    #[arg(long)]
-    threaded_modes: Option<ThreadedModes>,
+}
+
+fn setting(text: &str) -> Result<(String, String), &'static str> {
+    text.split_once('=').map(|(key, value)| (key.trim().into(), value.into())).ok_or("write it as KEY=VALUE")
 }
 
 impl Inputs {
-    /// Reads and checks the inputs, and tells the user of warnings and of settings that are not simulated.
-    pub fn prepare(&self, registry: &Registry) -> Result<Prepared> {
-        let heartbeats = match self.heartbeat.as_deref() {
-            Some("off") => Heartbeats::Off,
-            _ if self.every_heartbeat => Heartbeats::Every,
-            _ => Heartbeats::Skipping,
+    /// The scenario file, if there is one, with the flags laid over it.
+    pub fn scenario(&self) -> Result<Scenario> {
+        let file = self.scenario.as_deref().map(Scenario::load).transpose()?.unwrap_or_default();
+        let mut scenario = Scenario {
+            conf: self.conf.clone().or(file.conf),
+            trace: self.trace.clone().or(file.trace),
+            nodes: self.nodes.clone().or(file.nodes),
+            node_memory: self.node_memory.or(file.node_memory),
+            node_vcores: self.node_vcores.or(file.node_vcores),
+            policy: self.policy.clone().or(file.policy),
+            heartbeat: self.heartbeat.or(file.heartbeat),
+            seed: self.seed.unwrap_or(file.seed),
+            threaded_modes: self.threaded_modes.unwrap_or(file.threaded_modes),
+            every_heartbeat: self.every_heartbeat,
+            ..file
         };
-        let scenario = Scenario {
-            conf: self.conf.clone(),
-            trace: self.trace.clone(),
-            policy: self.policy.clone(),
-            heartbeats,
-            threaded_modes: self.threaded_modes != Some(ThreadedModes::Off),
-        };
-        Ok(scenario.prepare(registry)?)
+        for (key, value) in &self.set {
+            scenario.settings.set(key, value, Origin { file: "--set".into(), line: 0 });
+        }
+        Ok(scenario)
     }
+
+    /// [`prepare`], for a command that needs a workload.
+    pub fn prepare(&self, registry: &Registry) -> Result<Prepared> {
+        let scenario = self.scenario()?;
+        let has_workload = scenario.trace.is_some() || !scenario.events.is_empty();
+        ensure!(has_workload, "there is nothing to run; give --trace FILE, or a scenario file with a trace or apps");
+        prepare(&scenario, registry)
+    }
+}
+
+/// Reads and checks the inputs, and tells the user of warnings and of settings that are not simulated.
+pub fn prepare(scenario: &Scenario, registry: &Registry) -> Result<Prepared> {
+    let prepared = scenario.prepare(registry);
+    if let Ok(Prepared { findings, .. }) | Err(Error::Settings { warnings: findings, .. }) = &prepared {
+        terminal::tell_findings(findings);
+    }
+    Ok(prepared?)
 }

@@ -43,11 +43,11 @@ impl<T: DeserializeOwned> Objects<T> {
     fn refill(&mut self) -> Result<bool, Error> {
         self.window.drain(..std::mem::take(&mut self.position));
         let held = self.window.len();
-        if held >= limits::RECORD_BYTES {
-            let cause = format!("this object is larger than the limit of {} MiB", limits::RECORD_BYTES >> 20);
+        if held >= limits::OBJECT_BYTES {
+            let cause = format!("this object is larger than the limit of {} MiB", limits::OBJECT_BYTES >> 20);
             return Err(self.source.error(self.line, cause));
         }
-        let wanted = held.max(WINDOW_BYTES).min(limits::RECORD_BYTES - held);
+        let wanted = held.max(WINDOW_BYTES).min(limits::OBJECT_BYTES - held);
         self.window.reserve_exact(wanted);
         let read = self.text.by_ref().take(wanted as u64).read_to_end(&mut self.window);
         Ok(read.map_err(|cause| self.source.error(self.line, cause))? > 0)

@@ -3,15 +3,23 @@
 //! [`Trace::open`] recognises the format from the content and streams the events in order of time.
 
 mod error;
+mod flat;
+mod format;
+mod jobs;
 mod json;
 pub mod limits;
 mod native;
 mod number;
+mod order;
+mod rumen;
+mod sls;
 mod source;
+pub mod units;
 
 use std::path::{Path, PathBuf};
 
 pub use error::Error;
+pub use format::Format;
 pub use native::Line;
 use schedlab_engine::{Event, ResourceTypes, Resources, Span, Time};
 pub use source::Progress;
@@ -22,7 +30,7 @@ use source::Source;
 pub struct Defaults {
     pub types: ResourceTypes,
     pub labels_enabled: bool,
-    /// The size of a node that gives none.
+    /// What is configured for a node that gives no size, with zero for memory or vcores that are not.
     pub node: Resources,
     /// The size of a container of an SLS or Rumen job that gives none.
     pub container: Resources,
@@ -31,8 +39,13 @@ pub struct Defaults {
 }
 
 impl Defaults {
-    fn resource(&self, name: &str) -> Result<usize, String> {
-        self.types.index_of(name).ok_or_else(|| format!("the resource `{name}` is not listed in yarn.resource-types"))
+    /// The size of a node that gives none: as configured, or else a NodeManager's default.
+    pub fn node_size(&self) -> Resources {
+        self.node_size_or(&Resources::new(8192, 8))
+    }
+
+    fn node_size_or(&self, fallback: &Resources) -> Resources {
+        self.node.zip(fallback, |configured, fallback| if configured > 0 { configured } else { fallback })
     }
 }
 
@@ -57,6 +70,9 @@ type Entries = Box<dyn Iterator<Item = Result<Entry, Error>> + Send>;
 
 /// The entries of one file, in order of time. Stop at the first error.
 pub struct Trace {
+    pub format: Format,
+    /// What the reader leaves out or changes, for the user.
+    pub notes: Vec<String>,
     pub progress: Progress,
     entries: Entries,
 }
@@ -64,7 +80,16 @@ pub struct Trace {
 impl Trace {
     pub fn open(path: &Path, defaults: &Defaults) -> Result<Self, Error> {
         let source = Source::new(path)?;
-        Ok(Self { entries: native::read(&source, defaults)?, progress: source.progress })
+        let format = Format::of(&source)?;
+        let mut notes = Vec::new();
+        let entries = match format {
+            Format::Native => native::read(&source, defaults),
+            Format::Flat => flat::read(&source, &mut notes),
+            Format::Sls => jobs::read::<sls::Object>(&source, defaults, &mut notes),
+            Format::Rumen => jobs::read::<rumen::Job>(&source, defaults, &mut notes),
+            Format::Topology => jobs::read::<rumen::Topology>(&source, defaults, &mut notes),
+        }?;
+        Ok(Self { format, notes, progress: source.progress, entries })
     }
 }
 

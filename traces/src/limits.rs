@@ -15,20 +15,28 @@ pub const NODES: i64 = 1_000_000;
 pub const TASKS: i64 = 10_000_000;
 /// The stages of one app.
 pub const STAGES: usize = 10_000;
-/// One row or JSON object, after decompression.
-pub const RECORD_BYTES: usize = 256 << 20;
+/// One row of CSV, after decompression.
+pub const ROW_BYTES: usize = 4 << 20;
+/// One JSON object, after decompression.
+pub const OBJECT_BYTES: usize = 256 << 20;
 /// The apps of a file that is not in order of time, and so has to be sorted in memory.
 pub const UNSORTED_APPS: usize = 5_000_000;
 
+#[inline]
+pub(crate) fn check_counts(stages: usize, tasks: i64) -> Result<(), String> {
+    if stages > STAGES {
+        Err(format!("the app has more stages than the limit of {STAGES}"))
+    } else if tasks > TASKS {
+        Err(format!("the app has more tasks than the limit of {TASKS}"))
+    } else {
+        Ok(())
+    }
+}
+
 /// Refuses an app with too many stages or tasks, or too large a demand.
+#[inline]
 pub(crate) fn check_app(stages: &[Stage]) -> Result<(), String> {
-    if stages.len() > STAGES {
-        return Err(format!("the app has {} stages, and the limit is {STAGES}", stages.len()));
-    }
-    let tasks: i64 = stages.iter().map(|stage| i64::from(stage.tasks)).sum();
-    if tasks > TASKS {
-        return Err(format!("the app has {tasks} tasks, and the limit is {TASKS}"));
-    }
+    check_counts(stages.len(), stages.iter().map(|stage| i64::from(stage.tasks)).sum())?;
     let largest = |stage: &Stage| stage.size.fold(&stage.size, 0, |most, amount, _| most.max(amount));
     if stages.iter().map(|stage| i64::from(stage.tasks) * largest(stage)).sum::<i64>() > DEMAND {
         return Err(format!("the app's tasks together ask for more than the limit of {DEMAND} of a resource"));

@@ -68,6 +68,13 @@ impl Source {
         Ok(Box::new(DecodeReaderBytesBuilder::new().utf8_passthru(true).strip_bom(true).build(bytes)))
     }
 
+    /// Enough of the start to tell the format by.
+    pub fn head(&self) -> Result<Vec<u8>, Error> {
+        let mut head = Vec::new();
+        self.open()?.take(1 << 16).read_to_end(&mut head).map_err(|cause| self.error(0, cause))?;
+        Ok(head)
+    }
+
     pub fn error(&self, line: u64, cause: impl ToString) -> Error {
         Error::new(&self.path, line, cause)
     }

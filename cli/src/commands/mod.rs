@@ -1,6 +1,7 @@
 //! The commands, a file each.
 
 mod run;
+mod validate;
 
 use anyhow::Result;
 use clap::Subcommand;
@@ -9,12 +10,14 @@ use schedlab_policies::Registry;
 #[derive(Debug, Subcommand)]
 pub enum Command {
     Run(run::Run),
+    Validate(validate::Validate),
 }
 
 impl Command {
     pub fn run(self, registry: &Registry) -> Result<()> {
         match self {
             Self::Run(command) => command.run(registry),
+            Self::Validate(command) => command.run(registry),
         }
     }
 }

@@ -9,7 +9,8 @@ use std::{
 };
 
 use properties::Properties;
-use schedlab_settings::{Fault, Origin, Settings};
+use schedlab_policies::Registration;
+use schedlab_settings::{Fault, Origin, Setting, Settings};
 use xml::Dialect;
 
 use crate::{Error, text::TextFile};
@@ -18,13 +19,25 @@ const CAPACITY_FILE: &str = "capacity-scheduler.xml";
 /// Later files override earlier ones.
 const PROPERTY_FILES: [&str; 4] = ["sls-runner.xml", "yarn-site.xml", CAPACITY_FILE, "resource-types.xml"];
 const ROOT_QUEUES: &str = "yarn.scheduler.capacity.root.queues";
+const DEFAULT_QUEUE: [(&str, &str); 2] =
+    [(ROOT_QUEUES, "default"), ("yarn.scheduler.capacity.root.default.capacity", "100")];
+const STAND_IN: &str = "the default queue";
 const ALLOCATION_FILE: &str = "yarn.scheduler.fair.allocation.file";
 const RULES_FILE: &str = "yarn.scheduler.capacity.mapping-rule-json-file";
 const RULES: &str = "yarn.scheduler.capacity.mapping-rule-json";
 
+/// The keys that are read here, because policies do no I/O.
+pub const NAMING_FILES: [&str; 2] = [ALLOCATION_FILE, RULES_FILE];
+
+/// Whether the setting stands in for the `capacity-scheduler.xml` that Hadoop ships, and is not the user's.
+pub fn is_stand_in(setting: &Setting) -> bool {
+    &*setting.origin.file == STAND_IN
+}
+
 /// The settings of a conf folder.
-#[derive(Clone, Debug)]
-pub struct Conf {
+#[derive(Debug)]
+pub struct Conf<'a> {
+    folder: Option<&'a Path>,
     pub settings: Arc<Settings>,
     /// Every file that was read.
     pub files: Vec<PathBuf>,
@@ -32,54 +45,63 @@ pub struct Conf {
     pub warnings: Vec<Fault>,
 }
 
-impl Conf {
-    /// Every file is optional, and so is the folder. `overrides` win even over final properties.
-    pub fn read(folder: Option<&Path>, overrides: &Settings) -> Result<Self, Error> {
+impl<'a> Conf<'a> {
+    /// Reads the properties. Every file is optional, and so is the folder. `overrides` win even over final ones.
+    pub fn read(folder: Option<&'a Path>, overrides: &Settings) -> Result<Self, Error> {
         if let Some(path) = folder.filter(|path| !path.is_dir()) {
             return Err(Error::at(path, 0, "not a folder; give the one that holds yarn-site.xml and its like"));
         }
-        let find = |name: &str| Some(folder?.join(name)).filter(|path| path.is_file());
         let (mut properties, mut files) = (Properties::default(), Vec::new());
-        for path in PROPERTY_FILES.into_iter().filter_map(find) {
+        for path in PROPERTY_FILES.into_iter().filter_map(|name| find(folder, name)) {
             properties.add(&xml::read(&path, Dialect::Properties, &mut files)?);
         }
-        let Properties { mut settings, mut warnings, .. } = properties;
-        if find(CAPACITY_FILE).is_none() && settings.get(ROOT_QUEUES).or(overrides.get(ROOT_QUEUES)).is_none() {
-            add_default_queue(&mut settings);
-        }
+        let Properties { mut settings, warnings, .. } = properties;
         overrides.iter().for_each(|(key, setting)| settings.set(key, &setting.value, setting.origin.clone()));
-        let mut settings = properties::expand(&settings)?;
-
-        // A path is usually one on the ResourceManager's machine, and the file has been copied beside the others.
-        let mut named_by = |key: &str| {
-            let setting = settings.get(key)?;
-            let path = setting.value.trim();
-            let found = find(path).or_else(|| find(path.rsplit(['/', '\\']).next()?));
-            if found.is_none() {
-                let cause = format!("there is no file {path}, nor one of that name in the conf folder");
-                warnings.push(Fault { origin: Some(setting.origin.clone()), key: key.into(), cause });
+        if find(folder, CAPACITY_FILE).is_none() && settings.get(ROOT_QUEUES).is_none() {
+            for (key, value) in DEFAULT_QUEUE {
+                if settings.get(key).is_none() {
+                    settings.set(key, value, Origin { file: STAND_IN.into(), line: 0 });
+                }
             }
-            found
-        };
-        let allocations = named_by(ALLOCATION_FILE).or_else(|| find("fair-scheduler.xml"));
-        let rules = named_by(RULES_FILE).filter(|_| settings.get(RULES).is_none_or(|inline| inline.value.is_empty()));
-        if let Some(path) = allocations {
-            settings.allocations = Some(Arc::new(xml::read(&path, Dialect::Allocations, &mut files)?));
         }
-        if let Some(path) = rules {
+        Ok(Self { folder, settings: Arc::new(properties::expand(&settings)?), files, warnings })
+    }
+
+    /// Reads Fair's allocations and Capacity's mapping rules, each only for a policy that has such keys, so that a
+    /// broken file of the other scheduler does no harm.
+    pub fn read_named_files(&mut self, policy: &Registration) -> Result<(), Error> {
+        let has_keys = |prefix| policy.keys.iter().copied().flatten().any(|key| key.pattern.starts_with(prefix));
+        if has_keys("yarn.scheduler.fair.")
+            && let Some(path) = self.named_by(ALLOCATION_FILE).or_else(|| find(self.folder, "fair-scheduler.xml"))
+        {
+            let allocations = xml::read(&path, Dialect::Allocations, &mut self.files)?;
+            Arc::make_mut(&mut self.settings).allocations = Some(Arc::new(allocations));
+        }
+        if has_keys(RULES)
+            && self.settings.get(RULES).is_none_or(|inline| inline.value.is_empty())
+            && let Some(path) = self.named_by(RULES_FILE)
+        {
             let file = TextFile::read(&path)?;
-            settings.set(RULES, &file.text, file.origin(0));
-            files.push(path);
+            Arc::make_mut(&mut self.settings).set(RULES, &file.text, file.origin(0));
+            self.files.push(path);
         }
-        Ok(Self { settings: Arc::new(settings), files, warnings })
+        Ok(())
+    }
+
+    /// A path is usually one on the ResourceManager's machine, and the file has been copied beside the others.
+    fn named_by(&mut self, key: &str) -> Option<PathBuf> {
+        let setting = self.settings.get(key)?;
+        let path = setting.value.trim();
+        let found = find(self.folder.or(Some(Path::new(""))), path)
+            .or_else(|| find(self.folder, path.rsplit(['/', '\\']).next()?));
+        if found.is_none() {
+            let cause = format!("there is no file {path}, nor one of that name in the conf folder");
+            self.warnings.push(Fault { origin: Some(setting.origin.clone()), key: key.into(), cause });
+        }
+        found
     }
 }
 
-/// Stands in for the file that Hadoop ships.
-fn add_default_queue(settings: &mut Settings) {
-    for (key, value) in [(ROOT_QUEUES, "default"), ("yarn.scheduler.capacity.root.default.capacity", "100")] {
-        if settings.get(key).is_none() {
-            settings.set(key, value, Origin { file: "the default queue".into(), line: 0 });
-        }
-    }
+fn find(folder: Option<&Path>, name: &str) -> Option<PathBuf> {
+    Some(folder?.join(name)).filter(|path| path.is_file())
 }

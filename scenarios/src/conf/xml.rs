@@ -1,9 +1,13 @@
 //! An XML file as a tree of elements, with what it includes in place.
 
-use std::path::{Path, PathBuf};
+use std::{
+    fmt::Display,
+    path::{Path, PathBuf},
+};
 
 use roxmltree::{Document, Node, ParsingOptions};
 use schedlab_settings::Element;
+use xmlparser::{ElementEnd, Token, Tokenizer};
 
 use crate::{
     Error,
@@ -32,6 +36,28 @@ pub fn read(path: &Path, dialect: Dialect, files: &mut Vec<PathBuf>) -> Result<E
     root
 }
 
+/// Refuses what would exhaust the parser: deep nesting, on which it recurses, and entities, which expand to any size.
+fn check_shape(file: &TextFile, mut depth: usize) -> Result<(), Error> {
+    for token in Tokenizer::from(&*file.text) {
+        let token = token.map_err(|cause| malformed(file, cause.pos().row, cause))?;
+        let refuse = |cause| Err(file.error(token.span().start(), cause));
+        match token {
+            Token::EntityDeclaration { .. } => return refuse("XML entities are not read; use ${variables}".into()),
+            Token::ElementStart { .. } if depth >= DEPTH => {
+                return refuse(format!("elements and includes nest deeper than the limit of {DEPTH}"));
+            }
+            Token::ElementEnd { end: ElementEnd::Open, .. } => depth += 1,
+            Token::ElementEnd { end: ElementEnd::Close(..), .. } => depth = depth.saturating_sub(1),
+            _ => {}
+        }
+    }
+    Ok(())
+}
+
+fn malformed(file: &TextFile, line: u32, cause: impl Display) -> Error {
+    Error::at(&file.path, line.into(), format!("not well-formed XML: {cause}"))
+}
+
 struct Loader {
     dialect: Dialect,
     /// The chain of includes that leads to the current file, by canonical path.
@@ -45,13 +71,10 @@ impl Loader {
         let file = TextFile::read(path)?;
         self.files.push(path.into());
         self.bytes += file.text.len();
-        // A few entities can expand to any size, and an external one names a URL.
-        if let Some(offset) = file.text.find("<!ENTITY") {
-            return Err(file.error(offset, "XML entities are not read; use ${variables} or xi:include"));
-        }
+        check_shape(&file, depth)?;
         let options = ParsingOptions { allow_dtd: true, ..ParsingOptions::default() };
         let document = Document::parse_with_options(&file.text, options)
-            .map_err(|cause| Error::at(path, cause.pos().row.into(), format!("not well-formed XML: {cause}")))?;
+            .map_err(|cause| malformed(&file, cause.pos().row, cause))?;
         self.open.push(path.canonicalize().map_err(|cause| Error::at(path, 0, cause))?);
         let root = self.element(&file, document.root_element(), depth);
         self.open.pop();
@@ -59,9 +82,6 @@ impl Loader {
     }
 
     fn element(&mut self, file: &TextFile, node: Node<'_, '_>, depth: usize) -> Result<Element, Error> {
-        if depth > DEPTH {
-            return Err(file.error(node.range().start, format!("elements nest deeper than the limit of {DEPTH}")));
-        }
         let parts = node.children().take_while(|child| child.is_text() || self.dialect == Dialect::Properties);
         Ok(Element {
             name: node.tag_name().name().into(),

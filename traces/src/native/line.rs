@@ -50,7 +50,8 @@ pub fn size(
 ) -> Result<Resources, String> {
     let mut size = Resources::new(memory, vcores.map_or(1, |vcores| vcores.0));
     for (name, amount) in others.into_iter().flatten() {
-        size.set(defaults.resource(&name)?, amount.0);
+        let unknown = || format!("the resource `{name}` is not listed in yarn.resource-types");
+        size.set(defaults.types.index_of(&name).ok_or_else(unknown)?, amount.0);
     }
     Ok(size)
 }
@@ -144,7 +145,7 @@ impl Line {
             Kind::AddNode => Event::AddNode(NodeSpec {
                 name: need!(self.node),
                 count: self.count.take().map(|count| count.0 as u32),
-                size: if self.has_size() { self.take_size(defaults)? } else { defaults.node.clone() },
+                size: if self.has_size() { self.take_size(defaults)? } else { defaults.node_size() },
                 rack: self.rack.take(),
                 label: self.label.take(),
                 heartbeat: self.heartbeat_ms.take().map(Millis::span),

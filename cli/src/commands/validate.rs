@@ -1,0 +1,35 @@
+//! `schedlab validate`.
+
+use std::io::{self, Write};
+
+use anyhow::{Result, ensure};
+use clap::Args;
+use schedlab_policies::Registry;
+
+use crate::inputs::{self, Inputs};
+
+/// Check config files as Hadoop would, and warn of what it accepts in silence
+#[derive(Debug, Args)]
+#[command(after_help = "Example: schedlab validate --conf /etc/hadoop/conf --nodes 100 --node-memory 128g")]
+pub struct Validate {
+    #[command(flatten)]
+    inputs: Inputs,
+}
+
+impl Validate {
+    pub fn run(self, registry: &Registry) -> Result<()> {
+        let scenario = self.inputs.scenario()?;
+        let mut prepared = inputs::prepare(&scenario, registry)?;
+        ensure!(
+            !prepared.files.is_empty(),
+            "there is nothing to check; give --conf DIR with Hadoop's config files in it"
+        );
+        let told = prepared.findings.len();
+        prepared.check()?;
+        crate::terminal::tell_findings(&prepared.findings[told..]);
+        let warnings = prepared.findings.iter().filter(|finding| finding.is_warning).count();
+        let mut out = io::stdout().lock();
+        writeln!(out, "Valid for {}. Warnings: {warnings}.", prepared.simulation.policy().name())?;
+        Ok(())
+    }
+}

@@ -1,0 +1,105 @@
+//! The inputs of a run, before any file is read.
+
+use std::{path::PathBuf, str::FromStr};
+
+use schedlab_engine::Span;
+use schedlab_settings::Settings;
+use schedlab_traces::{Line, limits, units};
+
+/// Everything that decides a run. Read one with [`Self::load`], or start from the default.
+#[derive(Clone, Debug, Default)]
+pub struct Scenario {
+    /// The scenario file, if there is one.
+    pub file: Option<PathBuf>,
+    pub conf: Option<PathBuf>,
+    /// These override the conf folder, also after a refresh.
+    pub settings: Settings,
+    pub trace: Option<PathBuf>,
+    /// Apps and other events of the scenario file, which happen as well as those of the trace.
+    pub events: Vec<Inline>,
+    /// These join as well as any that the trace adds.
+    pub nodes: Option<Nodes>,
+    /// The size of a node that gives none, in megabytes and vcores.
+    pub node_memory: Option<i64>,
+    pub node_vcores: Option<i64>,
+    /// By default the one that the settings select.
+    pub policy: Option<String>,
+    /// By default as the settings say.
+    pub heartbeat: Option<Heartbeat>,
+    /// Whether to simulate the heartbeats that change nothing, too.
+    pub every_heartbeat: bool,
+    pub threaded_modes: ThreadedModes,
+    /// Any but 0 draws when each node first heartbeats.
+    pub seed: u64,
+}
+
+/// An event that a scenario file holds itself.
+#[derive(Clone, Debug)]
+pub struct Inline {
+    pub line: u64,
+    pub event: Line,
+}
+
+#[derive(Clone, Debug)]
+pub enum Nodes {
+    /// So many of the default size, named `node0`, `node1` and so on.
+    Count(u32),
+    /// A file in any format of trace that has nodes.
+    File(PathBuf),
+    Inline(Vec<Inline>),
+}
+
+impl FromStr for Nodes {
+    type Err = String;
+
+    /// A number is a count, and anything else names a file.
+    fn from_str(text: &str) -> Result<Self, String> {
+        match text.trim().parse::<f64>() {
+            Err(_) => Ok(Self::File(text.into())),
+            Ok(count) if count.fract() == 0.0 && (1.0..=limits::NODES as f64).contains(&count) => {
+                Ok(Self::Count(count as u32))
+            }
+            Ok(_) => Err(format!("a count of nodes must be a whole number from 1 to {}", limits::NODES)),
+        }
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Heartbeat {
+    /// The time between a node's heartbeats.
+    Every(Span),
+    /// The policy decides as soon as all events of a millisecond are in.
+    Off,
+}
+
+impl FromStr for Heartbeat {
+    type Err = String;
+
+    fn from_str(text: &str) -> Result<Self, String> {
+        match units::duration(text) {
+            Ok(span) if span > Span(0) => Ok(Self::Every(span)),
+            _ if text.eq_ignore_ascii_case("off") => Ok(Self::Off),
+            _ => Err(format!("`{text}` is neither off nor a duration of at least 1ms, such as 1s")),
+        }
+    }
+}
+
+/// What to do where the settings switch on asynchronous, continuous or multi-node scheduling.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum ThreadedModes {
+    #[default]
+    Model,
+    Off,
+}
+
+impl FromStr for ThreadedModes {
+    type Err = String;
+
+    fn from_str(text: &str) -> Result<Self, String> {
+        match text.to_ascii_lowercase().as_str() {
+            "model" => Ok(Self::Model),
+            "off" => Ok(Self::Off),
+            _ => Err(format!("`{text}` is neither model nor off")),
+        }
+    }
+}

@@ -1,0 +1,70 @@
+//! The number in one cell.
+
+use super::header::Field;
+use crate::{limits, units};
+
+/// The value in milliseconds, megabytes or pieces, or the end of a sentence that says what is wrong with the cell.
+#[inline]
+pub fn number(cell: &[u8], field: Field, scale: i64, delimiter: u8) -> Result<i64, String> {
+    let (least, most, unit) = match field {
+        Field::Submit | Field::Duration => (0, limits::MILLIS, " ms"),
+        Field::Memory => (0, limits::AMOUNT, " MB"),
+        Field::Tasks => (0, limits::TASKS, ""),
+        Field::Priority => (i32::MIN.into(), i32::MAX.into(), ""),
+        _ => (0, limits::AMOUNT, ""),
+    };
+    let value = match digits(cell) {
+        Some(value) if scale > 0 => value * scale,
+        _ => spelt_out(String::from_utf8_lossy(cell).trim(), field, scale, delimiter)?,
+    };
+    if (least..=most).contains(&value) { Ok(value) } else { Err(format!("is not within {least} to {most}{unit}")) }
+}
+
+/// Nearly every cell is this. Fifteen digits leave room for any scale.
+#[inline]
+fn digits(cell: &[u8]) -> Option<i64> {
+    let add = |sum: i64, byte: &u8| byte.is_ascii_digit().then(|| sum * 10 + i64::from(byte - b'0'));
+    (cell.len() <= 15).then(|| cell.iter().try_fold(0, add))?
+}
+
+fn spelt_out(text: &str, field: Field, scale: i64, delimiter: u8) -> Result<i64, &'static str> {
+    let Some(value) = decimal(text, delimiter)? else {
+        return match field {
+            Field::Submit => (units::with_time_unit(text).or_else(|| units::date(text)))
+                .ok_or("is not a number, a duration such as 1h30m, or a date such as 2024-03-01 14:30:00"),
+            Field::Duration => units::with_time_unit(text).ok_or("is not a number, or a duration such as 1h30m"),
+            Field::Memory => units::with_size_unit(text).ok_or("is not a number, or a size such as 2g"),
+            _ => Err("is not a whole number"),
+        };
+    };
+    let scaled = value * scale as f64;
+    match field {
+        _ if scale == 0 && value != 0.0 => Err("has no unit; add one, or end the column's name in _s, _ms or _mb"),
+        Field::Submit | Field::Duration => Ok(scaled.round() as i64),
+        _ if scale > 1 || value.fract() == 0.0 => Ok(scaled.ceil() as i64),
+        _ => Err("is not a whole number"),
+    }
+}
+
+/// A number with a decimal point or comma. None if the text is something else.
+///
+/// Spreadsheets part cells with semicolons where the comma is the decimal mark and the point groups thousands.
+fn decimal(text: &str, delimiter: u8) -> Result<Option<f64>, &'static str> {
+    let grouping = if delimiter == b';' { '.' } else { ',' };
+    let is_group = |(before, after): (&str, &str)| {
+        let is_digits = |part: &str| part.bytes().all(|byte| byte.is_ascii_digit());
+        (1..=3).contains(&before.len())
+            && !before.starts_with('0')
+            && after.len() == 3
+            && is_digits(before)
+            && is_digits(after)
+    };
+    if text.split_once(grouping).is_some_and(is_group) {
+        return Err(match grouping {
+            '.' => "may have decimals or thousands; write a decimal comma, or no mark between thousands",
+            _ => "may have decimals or thousands; write a decimal point, or no mark between thousands",
+        });
+    }
+    let value = text.parse().or_else(|_| text.replace(',', ".").parse());
+    Ok(value.ok().filter(|value: &f64| value.is_finite()))
+}
