@@ -77,8 +77,8 @@ pub enum Record<'a> {
 pub trait Sink {
     fn record(&mut self, cluster: &Cluster, record: Record<'_>);
 
-    /// Asked after each event, since only events change [entitlements](crate::Policy::entitlements). They cost a walk
-    /// over all queues, so they are recorded on request.
+    /// Asked after each event. [Entitlements](crate::Policy::entitlements) cost a walk over all queues, so they are
+    /// recorded only on request.
     fn wants_entitlements(&self) -> bool {
         false
     }
