@@ -1,0 +1,155 @@
+//! The sink that measures a run.
+//!
+//! A container costs a few additions to its app and to its queue. All else happens once for each app, or at the end.
+
+mod closing;
+mod details;
+mod meter;
+mod refusals;
+mod sampler;
+mod tally;
+mod usage;
+
+use std::collections::BTreeMap;
+
+use details::Details;
+use refusals::RefusalCounts;
+use schedlab_engine::{App, AppId, Cause, Cluster, Name, QueueId, Record, Sink, Table, Waited};
+use tally::{Tally, Work};
+use usage::Usage;
+
+use crate::{Amount, Fate, UnfinishedApp, Waiting};
+
+/// An overloaded run may leave any number.
+const MOST_UNFINISHED: usize = 100;
+
+#[derive(Clone, Debug, Default)]
+struct LiveApp {
+    queue: QueueId,
+    pending: Amount,
+    work: Work,
+}
+
+/// It must see a run from its first record to its last. By default it collects just what the summary needs.
+#[derive(Clone, Debug, Default)]
+pub struct Collector {
+    apps: Table<AppId, LiveApp>,
+    usage: Usage,
+    queues: Table<QueueId, Tally>,
+    /// By the queue that the apps named.
+    rejected: BTreeMap<Option<Name>, u64>,
+    refusals: RefusalCounts,
+    unfinished: Vec<UnfinishedApp>,
+    stuck: bool,
+    details: Option<Details>,
+}
+
+impl Collector {
+    /// Also collects a row for each app and user, and the timeline.
+    pub fn detailed() -> Self {
+        Self { usage: Usage::with_timeline(), details: Some(Details::default()), ..Self::default() }
+    }
+
+    fn close_app(&mut self, cluster: &Cluster, id: AppId, fate: Fate, waited: &Waited) {
+        let (now, app, live) = (cluster.now(), cluster.app(id), &self.apps[id]);
+        self.usage.load(live.queue, now).pending -= live.pending;
+        self.usage.app_left(now);
+        self.queues.entry(live.queue).add_app(fate, now - app.submitted_at, waited, &live.work);
+        if let Some(details) = &mut self.details {
+            details.close(cluster, app, fate, waited, &live.work);
+        }
+    }
+
+    fn move_app(&mut self, cluster: &Cluster, id: AppId) {
+        let (now, app, live) = (cluster.now(), cluster.app(id), &mut self.apps[id]);
+        let used: Amount = app.containers().iter().map(|&each| Amount::from(&cluster.container(each).size)).sum();
+        self.usage.enter(app.queue, now);
+        for (queue, sign) in [(std::mem::replace(&mut live.queue, app.queue), -1.0), (app.queue, 1.0)] {
+            let load = self.usage.load(queue, now);
+            load.used += used * sign;
+            load.pending += live.pending * sign;
+        }
+    }
+
+    fn leave_unfinished(&mut self, cluster: &Cluster, id: AppId, waited: &Waited, waits_for: Option<Cause>) {
+        let app = cluster.app(id);
+        for container in cluster.containers_of(id) {
+            self.apps[id].work.add_container(cluster.container(container), cluster.now(), None);
+        }
+        self.close_app(cluster, id, Fate::Unfinished, waited);
+        if self.unfinished.len() < MOST_UNFINISHED {
+            self.unfinished.push(UnfinishedApp {
+                app: app.name.clone(),
+                queue: cluster.queues[app.queue].clone(),
+                user: cluster.users[app.user].clone(),
+                wait_ms: waited.total().0,
+                containers: app.containers().len(),
+                waiting: waits_for.and_then(|cause| waiting(app, cause)),
+            });
+        }
+    }
+}
+
+fn waiting(app: &App, cause: Cause) -> Option<Waiting> {
+    let ask = app.asks().next()?;
+    let stage = app.stage_name(ask.key).into();
+    Some(Waiting { cause, stage, count: ask.count, memory_mb: ask.size.memory, vcores: ask.size.vcores })
+}
+
+impl Sink for Collector {
+    fn record(&mut self, cluster: &Cluster, record: Record<'_>) {
+        let now = cluster.now();
+        match record {
+            Record::Allocate { container, .. } => {
+                let (size, live) = (Amount::from(&container.size), &mut self.apps[container.app]);
+                let load = self.usage.load(live.queue, now);
+                load.used += size;
+                load.pending -= size;
+                live.pending -= size;
+                if let Some(details) = self.details.as_mut().filter(|_| !container.is_master) {
+                    details.row(cluster.app(container.app)).first_task_at.get_or_insert(now);
+                }
+            }
+            Record::Release { container, reason } => {
+                let live = &mut self.apps[container.app];
+                self.usage.load(live.queue, now).used -= Amount::from(&container.size);
+                live.work.add_container(container, now, Some(reason));
+            }
+            Record::Asked(id) => {
+                let pending = cluster.app(id).asks().map(|ask| Amount::from(&ask.size) * ask.count.into()).sum();
+                let live = &mut self.apps[id];
+                self.usage.load(live.queue, now).pending += pending - std::mem::replace(&mut live.pending, pending);
+            }
+            Record::Accept(id) => {
+                let app = cluster.app(id);
+                *self.apps.entry(id) = LiveApp { queue: app.queue, ..LiveApp::default() };
+                self.usage.enter(app.queue, now);
+                self.details.iter_mut().for_each(|details| details.accept(cluster, app));
+            }
+            Record::Reject { submission, reason } => {
+                *self.rejected.entry(submission.queue.clone()).or_default() += 1;
+                self.refusals.add(now, "submit", &submission.app, reason);
+                self.details.iter_mut().for_each(|details| details.reject(cluster, submission, reason));
+            }
+            Record::AskRefused { app, reason } => {
+                let app = cluster.app(app);
+                self.refusals.add(now, "ask", &app.name, reason);
+                self.details.iter_mut().for_each(|details| details.row(app).refusal = Some(reason.to_string().into()));
+            }
+            Record::Refuse { app, event, reason } => self.refusals.add(now, event, app, reason),
+            Record::Move(id) => self.move_app(cluster, id),
+            Record::Finish { app, outcome, waited } => self.close_app(cluster, app, Fate::Ended(outcome), waited),
+            Record::Unfinished { app, waited, waits_for } => self.leave_unfinished(cluster, app, waited, waits_for),
+            Record::NodeAdded(_) | Record::NodeResized { .. } | Record::NodeLost(_) | Record::Refresh => {
+                self.usage.cluster_changed(cluster);
+            }
+            Record::Entitled(entitlements) => self.usage.entitle(cluster, entitlements),
+            Record::End { stuck } => self.stuck = stuck,
+            Record::Reserve(_) | Record::Unreserve { .. } | Record::Priority { .. } => {}
+        }
+    }
+
+    fn wants_entitlements(&self) -> bool {
+        self.usage.wants_entitlements()
+    }
+}

@@ -1,0 +1,148 @@
+//! What a run shows, in sentences.
+
+use schedlab_engine::Cause;
+
+use super::words::{count, duration, number, percent, share};
+use crate::{AppCounts, Summary};
+
+/// A queue that got less than this part of its due is named.
+const WELL_SERVED: f64 = 0.9;
+
+pub struct Finding {
+    pub text: String,
+    /// Whether the other figures mislead a reader who misses it.
+    pub is_warning: bool,
+}
+
+pub fn findings(summary: &Summary) -> Vec<Finding> {
+    let warnings = [stuck(summary), cut_off(summary), refused(summary), not_simulated(summary)];
+    let others =
+        [outcome(summary), waits(summary), slowest_queue(summary), usage(summary), fairness(summary), waste(summary)];
+    let marked = |is_warning| move |text: Option<String>| Some(Finding { text: text?, is_warning });
+    warnings.into_iter().filter_map(marked(true)).chain(others.into_iter().filter_map(marked(false))).collect()
+}
+
+/// Goes on from "an app waited", and ends in the name that tables give the cause.
+fn because(cause: Cause) -> String {
+    let explanation = match cause {
+        Cause::ParallelApps => "as many apps were running as a limit allows",
+        Cause::UserAmLimit => "the user's masters held all that one user's masters may",
+        Cause::QueueAmLimit => "masters held all of the queue that masters may",
+        Cause::LocalityDelay => "the scheduler held out for a node near the data",
+        Cause::UserLimit => "the user held all of the queue that one user may",
+        Cause::QueueMaximum => "the queue, or one above it, was at its maximum",
+        Cause::ClusterFull => "all free resources together were less than one container needs",
+        Cause::NoNodeWithRoom => "the free resources were in pieces too small for a container",
+        Cause::NodeReserved => "the only nodes with room were reserved",
+        Cause::BehindOthers => "other apps were served first",
+        Cause::Heartbeat => "nodes hand out their room only when they heartbeat",
+    };
+    format!("because {explanation} ({})", cause.name())
+}
+
+pub fn stuck(summary: &Summary) -> Option<String> {
+    let (apps, end) = (count(summary.total.apps.unfinished, "app"), duration(summary.end_ms));
+    let why = summary.unfinished.iter().find_map(|app| Some((&app.app, app.waiting.as_ref()?.cause)));
+    let why = why.map(|(app, cause)| format!(" {app} waited {}.", because(cause)));
+    summary.stuck.then(|| format!("The run is stuck at {end}: {apps} can never finish.{}", why.unwrap_or_default()))
+}
+
+fn cut_off(summary: &Summary) -> Option<String> {
+    let unfinished = summary.total.apps.unfinished;
+    (unfinished > 0 && !summary.stuck).then(|| {
+        let apps = count(unfinished, "app");
+        format!("The trace ended with {apps} unfinished. Their waits are cut short, and completions omit them.")
+    })
+}
+
+fn refused(summary: &Summary) -> Option<String> {
+    let (first, all) = (summary.refusals.first()?, summary.refusals.iter().map(|each| each.count).sum::<u64>());
+    let rejected = summary.total.apps.rejected;
+    let what = match (rejected, all - rejected) {
+        (_, 0) => format!("rejected {}", count(rejected, "app")),
+        (0, others) => format!("refused {}", count(others, "request")),
+        (_, others) => format!("rejected {} and refused {}", count(rejected, "app"), count(others, "other request")),
+    };
+    let which = if summary.refusals.len() > 1 { "The commonest reason" } else { "The reason" };
+    Some(format!("The scheduler {what}. {which}: {}.", first.reason))
+}
+
+fn not_simulated(summary: &Summary) -> Option<String> {
+    let settings = summary.provenance.not_simulated.len() as u64;
+    (settings > 0).then(|| {
+        format!(
+            "The simulation leaves out {}, listed below, so the real cluster may differ.",
+            count(settings, "setting")
+        )
+    })
+}
+
+fn outcome(summary: &Summary) -> Option<String> {
+    let AppCounts { submitted, succeeded, .. } = summary.total.apps;
+    let apps = format!("{} of {} succeeded", number(succeeded), count(submitted, "app"));
+    Some(match summary.total.completion_ms {
+        Some(time) => {
+            format!(
+                "{apps}, half of those within {} of submission and 95% within {}.",
+                duration(time.p50),
+                duration(time.p95)
+            )
+        }
+        None => format!("{apps}."),
+    })
+}
+
+fn waits(summary: &Summary) -> Option<String> {
+    let wait = summary.total.wait_ms?;
+    let Some(main) = summary.total.wait_by_cause.first() else { return Some("No app had to wait.".into()) };
+    let (median, longest) = (if wait.p50 == 0 { "zero".into() } else { duration(wait.p50) }, duration(wait.max));
+    let (part, why) = (share(main.ms, wait.total), because(main.cause));
+    Some(format!(
+        "The median wait for containers was {median}, and the longest {longest}. Of all waiting, {part} was {why}."
+    ))
+}
+
+fn slowest_queue(summary: &Summary) -> Option<String> {
+    let waits =
+        summary.queues.iter().filter_map(|queue| Some((queue, queue.figures.wait_ms?, queue.figures.main_cause()?)));
+    let (queue, wait, cause) = waits.rev().max_by_key(|(_, wait, _)| wait.mean).filter(|_| summary.queues.len() > 1)?;
+    let why = if summary.total.main_cause() == Some(cause) { "for the same reason".into() } else { because(cause) };
+    Some(format!("Apps waited longest in {}, {} on average, mainly {why}.", queue.name, duration(wait.mean)))
+}
+
+fn usage(summary: &Summary) -> Option<String> {
+    let (used, ms) = (summary.total.utilisation, summary.end_ms - summary.start_ms);
+    let (memory, vcores, time) = (percent(used.memory), percent(used.vcores), duration(ms));
+    let excess = if used.vcores > 1.0 { " The scheduler gave out more vcores than the nodes have." } else { "" };
+    (ms > 0).then(|| format!("Over {time}, containers held {memory} of the memory and {vcores} of the vcores.{excess}"))
+}
+
+fn fairness(summary: &Summary) -> Option<String> {
+    let index = summary.fairness?;
+    let shares = || summary.queues.iter().filter_map(|queue| Some((&queue.name, queue.share_met?)));
+    let (name, least) = shares().min_by(|a, b| a.1.total_cmp(&b.1))?;
+    let (least, enough) = (percent(least), WELL_SERVED * 100.0);
+    let verdict = match shares().filter(|&(_, met)| met < WELL_SERVED).count() as u64 {
+        0 => format!("Every queue got at least {enough}% of what it asked for within its entitlement."),
+        1 => format!("{name} got only {least} of what it asked for within its entitlement."),
+        short => format!(
+            "{} queues got less than {enough}% of what they asked for within their entitlements; \
+             {name} got the least, {least}.",
+            number(short),
+        ),
+    };
+    Some(format!("{verdict} The fairness index is {index:.3}, where 1 means that all queues fared alike."))
+}
+
+fn waste(summary: &Summary) -> Option<String> {
+    let total = &summary.total;
+    let losses = [
+        ("Preemption", total.containers.preempted, total.preempted_resource_seconds),
+        ("The loss of nodes", total.containers.lost, total.lost_resource_seconds),
+    ];
+    let sentences = losses.into_iter().filter(|&(_, containers, _)| containers > 0).map(|(what, containers, held)| {
+        let (containers, part) = (count(containers, "container"), percent(held.part_of(total.resource_seconds).memory));
+        format!("{what} ended {containers}, and so threw away {part} of all memory time.")
+    });
+    sentences.reduce(|first, second| format!("{first} {second}"))
+}

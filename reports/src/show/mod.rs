@@ -1,0 +1,12 @@
+//! A report as people read it: in the terminal, and as a page.
+
+mod charts;
+mod findings;
+mod html;
+mod plot;
+mod sheet;
+mod terminal;
+mod words;
+
+pub use html::write_html;
+pub use words::printable;
