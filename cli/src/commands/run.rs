@@ -1,20 +1,31 @@
 //! `schedlab run`.
 
-use std::path::PathBuf;
+use std::{
+    fs,
+    io::{self, BufWriter, Write},
+    path::{Path, PathBuf},
+};
 
-use anyhow::Result;
+use anyhow::{Context, Result};
 use clap::Args;
 use schedlab_policies::Registry;
-use schedlab_reports::DecisionLog;
+use schedlab_reports::{Collector, DecisionLog, Provenance, Report};
+use schedlab_scenarios::Prepared;
 
 use crate::{inputs::Inputs, output::Output, progress};
 
 /// Simulate a workload on a cluster
 #[derive(Debug, Args)]
-#[command(after_help = "Example: schedlab run --conf /etc/hadoop/conf --trace jobs.csv --nodes 100")]
+#[command(after_help = "Example: schedlab run --conf /etc/hadoop/conf --trace jobs.csv --nodes 100 --out results")]
 pub struct Run {
     #[command(flatten)]
     inputs: Inputs,
+    /// Write an HTML report, CSV tables and the summary as JSON to this folder
+    #[arg(long, value_name = "DIR")]
+    out: Option<PathBuf>,
+    /// Print the summary as JSON
+    #[arg(long)]
+    json: bool,
     /// Write every decision to this CSV file
     #[arg(long, value_name = "FILE")]
     decisions: Option<PathBuf>,
@@ -23,10 +34,35 @@ pub struct Run {
 impl Run {
     pub fn run(self, registry: &Registry) -> Result<()> {
         let prepared = self.inputs.prepare(registry)?;
-        let mut file = self.decisions.map(|path| Output::create(&path, &prepared.files)).transpose()?;
-        let mut log = file.as_mut().map(DecisionLog::new);
-        progress::run(prepared, &mut log)?;
+        let provenance = provenance(&prepared);
+        // Outputs are opened first, so that a long run does not end in a path that cannot be written.
+        let mut files = self.out.as_deref().map(|folder| report_files(folder, &prepared.files)).transpose()?;
+        let mut decisions = self.decisions.map(|path| Output::create(&path, &prepared.files)).transpose()?;
+
+        let mut log = decisions.as_mut().map(DecisionLog::new);
+        let mut collector = if files.is_some() { Collector::detailed() } else { Collector::default() };
+        let simulation = progress::run(prepared, &mut (&mut collector, &mut log))?;
+        let report = collector.finish(simulation.cluster(), provenance);
+
         log.map(DecisionLog::finish).transpose()?;
-        file.map_or(Ok(()), Output::commit)
+        files.as_mut().map(|files| report.write_files(files)).transpose()?;
+        files.into_iter().flatten().chain(decisions).try_for_each(Output::commit)?;
+
+        let mut out = BufWriter::new(io::stdout().lock());
+        if self.json { report.summary.write_json(&mut out) } else { write!(out, "{}", report.summary) }?;
+        Ok(out.flush()?)
     }
+}
+
+fn provenance(prepared: &Prepared) -> Provenance {
+    Provenance {
+        policy: prepared.simulation.policy().name().into(),
+        inputs: prepared.files.iter().map(|file| file.display().to_string()).collect(),
+        ..Provenance::default()
+    }
+}
+
+fn report_files(folder: &Path, inputs: &[PathBuf]) -> Result<Vec<Output>> {
+    fs::create_dir_all(folder).with_context(|| format!("cannot make the folder {}", folder.display()))?;
+    Report::file_names().map(|name| Output::create(&folder.join(name), inputs)).collect()
 }
