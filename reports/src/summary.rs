@@ -14,7 +14,7 @@ pub struct Provenance {
     pub policy: String,
     pub seed: u64,
     pub inputs: Vec<String>,
-    /// A line for each setting that was made and has no effect on the simulation.
+    /// Notes on the settings, and other parts of the inputs, that have no effect on the simulation.
     pub not_simulated: Vec<String>,
     pub warnings: Vec<String>,
 }

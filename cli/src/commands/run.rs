@@ -12,7 +12,7 @@ use schedlab_policies::Registry;
 use schedlab_reports::{Collector, DecisionLog, Provenance, Report};
 use schedlab_scenarios::Prepared;
 
-use crate::{inputs::Inputs, output::Output, progress};
+use crate::{inputs::Inputs, output::Output, progress, terminal};
 
 /// Simulate a workload on a cluster
 #[derive(Debug, Args)]
@@ -34,7 +34,7 @@ pub struct Run {
 impl Run {
     pub fn run(self, registry: &Registry) -> Result<()> {
         let prepared = self.inputs.prepare(registry)?;
-        let provenance = provenance(&prepared);
+        let provenance = provenance(&prepared, self.inputs.scenario()?.seed);
         // Outputs are opened first, so that a long run does not end in a path that cannot be written.
         let mut files = self.out.as_deref().map(|folder| report_files(folder, &prepared.files)).transpose()?;
         let mut decisions = self.decisions.map(|path| Output::create(&path, &prepared.files)).transpose()?;
@@ -42,6 +42,7 @@ impl Run {
         let mut log = decisions.as_mut().map(DecisionLog::new);
         let mut collector = if files.is_some() { Collector::detailed() } else { Collector::default() };
         let simulation = progress::run(prepared, &mut (&mut collector, &mut log))?;
+        collector.warnings().iter().for_each(|warning| terminal::tell("warning", warning));
         let report = collector.finish(simulation.cluster(), provenance);
 
         log.map(DecisionLog::finish).transpose()?;
@@ -54,11 +55,14 @@ impl Run {
     }
 }
 
-fn provenance(prepared: &Prepared) -> Provenance {
+fn provenance(prepared: &Prepared, seed: u64) -> Provenance {
+    let lines = |is_warning| prepared.findings.iter().filter(move |finding| finding.is_warning == is_warning);
     Provenance {
         policy: prepared.simulation.policy().name().into(),
+        seed,
         inputs: prepared.files.iter().map(|file| file.display().to_string()).collect(),
-        ..Provenance::default()
+        not_simulated: lines(false).map(ToString::to_string).collect(),
+        warnings: lines(true).map(ToString::to_string).collect(),
     }
 }
 

@@ -9,7 +9,8 @@ use crate::{FORMAT_VERSION, Provenance, QueueFigures, Report, Summary, amount::r
 
 impl Collector {
     /// `cluster` is that of the finished simulation.
-    pub fn finish(mut self, cluster: &Cluster, provenance: Provenance) -> Report {
+    pub fn finish(mut self, cluster: &Cluster, mut provenance: Provenance) -> Report {
+        provenance.warnings.append(&mut self.warnings);
         let (meters, timeline) = self.usage.close(cluster);
         let (end, capacity) = self.usage.end;
         let mut groups: BTreeMap<Name, (Meter, Tally)> = BTreeMap::new();

@@ -41,6 +41,7 @@ pub struct Collector {
     refusals: RefusalCounts,
     unfinished: Vec<UnfinishedApp>,
     stuck: bool,
+    warnings: Vec<String>,
     details: Option<Details>,
 }
 
@@ -48,6 +49,11 @@ impl Collector {
     /// Also collects a row for each app and user, and the timeline.
     pub fn detailed() -> Self {
         Self { usage: Usage::with_timeline(), details: Some(Details::default()), ..Self::default() }
+    }
+
+    /// What the policy has warned of. The summary lists these after those of its provenance.
+    pub fn warnings(&self) -> &[String] {
+        &self.warnings
     }
 
     fn close_app(&mut self, cluster: &Cluster, id: AppId, fate: Fate, waited: &Waited) {
@@ -144,6 +150,7 @@ impl Sink for Collector {
                 self.usage.cluster_changed(cluster);
             }
             Record::Entitled(entitlements) => self.usage.entitle(cluster, entitlements),
+            Record::Warning(warning) => self.warnings.push(warning.into()),
             Record::End { stuck } => self.stuck = stuck,
             Record::Reserve(_) | Record::Unreserve { .. } | Record::Priority { .. } => {}
         }

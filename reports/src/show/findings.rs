@@ -68,13 +68,8 @@ fn refused(summary: &Summary) -> Option<String> {
 }
 
 fn not_simulated(summary: &Summary) -> Option<String> {
-    let settings = summary.provenance.not_simulated.len() as u64;
-    (settings > 0).then(|| {
-        format!(
-            "The simulation leaves out {}, listed below, so the real cluster may differ.",
-            count(settings, "setting")
-        )
-    })
+    let text = "Parts of the inputs were not simulated, so the real cluster may differ. They are listed below.";
+    (!summary.provenance.not_simulated.is_empty()).then(|| text.into())
 }
 
 fn outcome(summary: &Summary) -> Option<String> {

@@ -72,17 +72,14 @@ pub fn facts(summary: &Summary) -> Vec<(&'static str, String)> {
             (containers.preempted > 0).then(|| wasted(containers.preempted, total.preempted_resource_seconds)),
         ),
         ("On lost nodes", (containers.lost > 0).then(|| wasted(containers.lost, total.lost_resource_seconds))),
-        ("Not simulated", (left_out > 0).then(|| count(left_out, "setting"))),
+        ("Not simulated", (left_out > 0).then(|| format!("see the {} on the inputs", count(left_out, "note")))),
     ];
     facts.into_iter().filter_map(|(label, text)| Some((label, text?))).collect()
 }
 
 /// Lists of lines with their titles, without the empty ones.
 pub fn notes(summary: &Summary) -> Vec<(&'static str, Vec<String>)> {
-    let lists = [
-        ("Settings that were not simulated", &summary.provenance.not_simulated),
-        ("Warnings", &summary.provenance.warnings),
-    ];
+    let lists = [("Not simulated", &summary.provenance.not_simulated), ("Warnings", &summary.provenance.warnings)];
     let lists = lists.into_iter().filter(|(_, lines)| !lines.is_empty());
     lists.map(|(title, lines)| (title, lines.iter().map(|line| printable(line).into()).collect())).collect()
 }

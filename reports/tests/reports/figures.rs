@@ -49,6 +49,7 @@ fn preempted_work_is_thrown_away() {
     assert_eq!(total.containers, ContainerCounts { tasks: 6, preempted: 3, ..Default::default() });
     assert_eq!((total.preempted_resource_seconds, total.resource_seconds), (slots(21.0), slots(51.0)));
     assert!(report.summary.to_string().contains("3 containers; 21 GiB-seconds and 21 vcore-seconds thrown away"));
+    assert_eq!(report.summary.provenance.warnings, ["priorities only preempt here"]);
 }
 
 #[test]

@@ -45,6 +45,7 @@ impl Policy for Scripted {
     }
 
     fn set_priority(&mut self, cx: &mut Context<'_>, app: AppId, _: UserId, priority: i32) -> Result<i32, Refusal> {
+        cx.warn("priorities only preempt here");
         cx.containers_of(app).into_iter().for_each(|container| cx.preempt(self, container));
         Ok(priority)
     }
