@@ -130,6 +130,7 @@ pub struct AskChange {
     pub partition: PartitionId,
     pub size: Resources,
     pub count: u32,
+    pub is_from_master: bool,
 }
 
 impl AskChange {

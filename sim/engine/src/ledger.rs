@@ -249,11 +249,18 @@ impl Context<'_> {
             relax_locality: container.relax_locality,
             places: self.nodes[container.node].places(container.locality).map(one_more).collect(),
         };
-        self.set_ask(policy, container.app, request, container.asked_partition);
+        self.set_ask(policy, container.app, request, container.asked_partition, false);
     }
 
     /// Applies a request whose size is normalised.
-    pub(crate) fn set_ask(&mut self, policy: &mut dyn Policy, id: AppId, request: Request, partition: PartitionId) {
+    pub(crate) fn set_ask(
+        &mut self,
+        policy: &mut dyn Policy,
+        id: AppId,
+        request: Request,
+        partition: PartitionId,
+        is_from_master: bool,
+    ) {
         let Request { key, size, count, relax_locality, places, .. } = request;
         let now = self.now();
         let app = &mut self.state.cluster.apps[id];
@@ -272,6 +279,6 @@ impl Context<'_> {
         self.wake_all();
         // An ask is no decision, so it does not put off the end of a stuck run.
         self.sink.record(&self.state.cluster, Record::Asked(id));
-        policy.asked(self, id, &AskChange { key, before, partition, size, count });
+        policy.asked(self, id, &AskChange { key, before, partition, size, count, is_from_master });
     }
 }

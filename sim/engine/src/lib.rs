@@ -35,7 +35,7 @@ pub use ids::{AppId, ContainerId, GateId, Id, NodeId, PartitionId, PlaceId, Queu
 pub use master::{Grant, Master, Next, Request, Task, TaskId};
 pub use names::{Name, Names, Places};
 pub use node::Node;
-pub use policy::{Admission, Policy, Refusal, Rejection, Rest, Rules, Timer};
+pub use policy::{Admission, Policy, QueueView, Refusal, Rejection, Rest, Rules, Timer};
 pub use record::{Record, Sink};
 pub use resources::{Enforced, ResourceTypes, Resources};
 pub use simulation::{Heartbeats, Simulation};

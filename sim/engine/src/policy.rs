@@ -78,6 +78,13 @@ pub struct Timer {
     pub subject: u32,
 }
 
+/// A queue as its policy sees it. Front ends show the columns without knowing what they mean.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct QueueView {
+    pub path: crate::Name,
+    pub columns: Vec<(&'static str, String)>,
+}
+
 /// The fixed rules of the cluster that a policy runs.
 #[derive(Clone, Debug)]
 pub struct Rules {
@@ -195,6 +202,11 @@ pub trait Policy: DynClone + fmt::Debug + Send + Sync {
     /// The part of the whole cluster, from 0 to 1, to which each leaf queue is entitled when all of them want more.
     /// It may be called after any event, and must not change a decision.
     fn entitlements(&mut self, cx: &mut Context<'_>) -> Vec<(QueueId, f64)> {
+        Vec::new()
+    }
+
+    /// The policy's queues, each before those below it.
+    fn describe_queues(&mut self, cx: &mut Context<'_>) -> Vec<QueueView> {
         Vec::new()
     }
 }

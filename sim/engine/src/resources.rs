@@ -30,6 +30,13 @@ impl ResourceTypes {
     pub fn names(&self) -> &[Name] {
         &self.0
     }
+
+    /// The enforced amounts, as in `8192 MB, 4 vcores`.
+    pub fn show(&self, amounts: &Resources, enforced: Enforced) -> String {
+        let shown = if enforced == Enforced::Memory { 1 } else { self.0.len() };
+        let each = |index| format!("{} {}", amounts.get(index), if index == 0 { "MB" } else { &self.0[index] });
+        (0..shown).map(each).collect::<Vec<_>>().join(", ")
+    }
 }
 
 /// The resources that a policy keeps within a node's size.

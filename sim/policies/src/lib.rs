@@ -1,5 +1,6 @@
 //! The schedulers: Hadoop's, and the research policies. All are written on the engine's public API alone.
 
+pub mod capacity;
 pub mod fcfs;
 pub mod fifo;
 mod registry;

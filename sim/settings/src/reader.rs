@@ -66,16 +66,18 @@ impl Value for f64 {
 #[derive(Debug)]
 pub struct Reader<'a> {
     settings: &'a Arc<Settings>,
-    sorted: OnceCell<Vec<&'a str>>,
+    /// The positions of the settings, in order of their keys.
+    sorted: OnceCell<Vec<usize>>,
     read: RefCell<BTreeSet<usize>>,
     faults: RefCell<BTreeSet<Fault>>,
     warnings: RefCell<BTreeSet<Fault>>,
+    advice: RefCell<BTreeSet<Fault>>,
 }
 
 impl<'a> Reader<'a> {
     pub fn new(settings: &'a Arc<Settings>) -> Self {
-        let (read, faults, warnings) = Default::default();
-        Self { settings, sorted: OnceCell::new(), read, faults, warnings }
+        let (read, faults, warnings, advice) = Default::default();
+        Self { settings, sorted: OnceCell::new(), read, faults, warnings, advice }
     }
 
     /// For a policy that reads further settings while it runs.
@@ -116,13 +118,14 @@ impl<'a> Reader<'a> {
 
     /// The rest of each key that starts with `prefix`, sorted. This reads none of them.
     pub fn under(&self, prefix: &str) -> Vec<&'a str> {
+        let key = |&index: &usize| self.settings.properties.get_index(index).map_or("", |(key, _)| key.as_str());
         let sorted = self.sorted.get_or_init(|| {
-            let mut keys: Vec<_> = self.settings.properties.keys().map(String::as_str).collect();
-            keys.sort_unstable();
-            keys
+            let mut positions: Vec<_> = (0..self.settings.properties.len()).collect();
+            positions.sort_unstable_by_key(key);
+            positions
         });
-        let first = sorted.partition_point(|key| *key < prefix);
-        sorted[first..].iter().map_while(|key| key.strip_prefix(prefix)).collect()
+        let first = sorted.partition_point(|index| key(index) < prefix);
+        sorted[first..].iter().map_while(|index| key(index).strip_prefix(prefix)).collect()
     }
 
     /// Notes a reason for which Hadoop would refuse the configuration.
@@ -141,6 +144,15 @@ impl<'a> Reader<'a> {
 
     pub fn warn_with(&self, fault: Fault) {
         self.warnings.borrow_mut().insert(fault);
+    }
+
+    /// Notes something that is worth a look when settings are checked, and too common to repeat at every run.
+    pub fn advise(&self, key: impl AsRef<str>, cause: impl Into<String>) {
+        self.advice.borrow_mut().insert(self.fault(key.as_ref(), cause.into()));
+    }
+
+    pub fn advice(&self) -> Vec<Fault> {
+        self.advice.borrow().iter().cloned().collect()
     }
 
     fn fault(&self, key: &str, cause: String) -> Fault {

@@ -141,7 +141,7 @@ impl Run<'_> {
         let (size, partition) = self.cx.apps[id].master_ask.clone().expect("a managed app");
         let request =
             Request { key: AskKey::MASTER, size, count: 1, label: None, relax_locality: true, places: vec![] };
-        self.cx.set_ask(self.policy, id, request, partition);
+        self.cx.set_ask(self.policy, id, request, partition, false);
         self.policy.polled_for_master(&mut self.cx, id);
     }
 

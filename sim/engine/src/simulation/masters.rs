@@ -72,7 +72,7 @@ impl Run<'_> {
             self.cx.release(self.policy, container, ReleaseReason::Surplus);
         }
         for (request, partition) in requests.drain(..).zip(partitions) {
-            self.cx.set_ask(self.policy, id, request, partition);
+            self.cx.set_ask(self.policy, id, request, partition, true);
         }
         let app = &mut self.cx.state.cluster.apps[id];
         if !app.blacklist_changes.is_empty() {

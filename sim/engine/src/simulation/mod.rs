@@ -84,6 +84,11 @@ impl Simulation {
         self.policy.entitlements(&mut Context { state: &mut self.state, sink: &mut () })
     }
 
+    /// See [`Policy::describe_queues`].
+    pub fn describe_queues(&mut self) -> Vec<crate::QueueView> {
+        self.policy.describe_queues(&mut Context { state: &mut self.state, sink: &mut () })
+    }
+
     /// Whether an `end` event has come. Later events are ignored.
     pub fn has_ended(&self) -> bool {
         self.books.has_ended

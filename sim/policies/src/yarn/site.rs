@@ -134,6 +134,11 @@ impl Site {
         }
     }
 
+    /// These settings with the two that a refresh changes.
+    pub fn refreshed(&self, new: &Self) -> Self {
+        Self { maximum: new.maximum.clone(), max_priority: new.max_priority, ..self.clone() }
+    }
+
     pub fn rules(&self, enforced: Enforced) -> Rules {
         Rules { enforced, ..self.rules.clone() }
     }

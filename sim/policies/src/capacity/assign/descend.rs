@@ -1,0 +1,286 @@
+//! An offer's way down the tree to an app.
+
+use schedlab_engine::{Cause, Context, PartitionId, Resources};
+
+use super::{Answer, Limit, Offer};
+use crate::capacity::{
+    Capacity,
+    attempt::AttemptId,
+    config::AppOrder,
+    queues::{QueueRef, Tree},
+};
+
+impl Capacity {
+    /// What a parent has left for its children under the limit that it was handed.
+    #[inline]
+    pub(in crate::capacity) fn room_for_children(
+        &self,
+        cx: &Context<'_>,
+        parent: QueueRef,
+        partition: PartitionId,
+        most: &Resources,
+    ) -> Resources {
+        let share = self.tree.share(parent, partition);
+        self.config.calculator.min(&cx.size, most, &share.maximum) - &share.used
+    }
+
+    #[inline]
+    pub(in crate::capacity) fn limit_of_child(
+        &self,
+        child: QueueRef,
+        partition: PartitionId,
+        room: &Resources,
+    ) -> Resources {
+        self.config.calculator.round_down(&(room + &self.tree.share(child, partition).used), &self.config.site.minimum)
+    }
+
+    /// Whether a queue is under its limit, or would be without `reserved`. Sets the headroom.
+    #[inline]
+    fn is_under_limit(
+        &self,
+        cx: &Context<'_>,
+        offer: &Offer,
+        queue: QueueRef,
+        limit: &mut Limit,
+        reserved: &Resources,
+    ) -> bool {
+        let (calculator, share) = (self.config.calculator, self.tree.share(queue, offer.partition));
+        let most = if offer.borrows {
+            &cx.partitions[offer.partition].size
+        } else {
+            calculator.min(&cx.size, &share.maximum, &limit.most)
+        };
+        limit.headroom = most - &share.used;
+        calculator.compare(&cx.size, &share.used, most).is_lt()
+            || self.config.continue_looking
+                && calculator.is_positive(&cx.size, reserved)
+                && calculator.compare(&cx.size, &(&share.used - reserved), most).is_lt()
+    }
+
+    /// Closes a queue's gate if what stopped the offer is a maximum that is less than the whole partition.
+    #[inline]
+    fn show_maximum(&self, cx: &mut Context<'_>, offer: &Offer, queue: QueueRef, is_at_maximum: bool) {
+        if !offer.borrows {
+            cx.set_gate(self.tree.share(queue, offer.partition).gate, is_at_maximum.then_some(Cause::QueueMaximum));
+        }
+    }
+
+    fn is_capped(&self, cx: &Context<'_>, queue: QueueRef, partition: PartitionId, wanted: &Resources) -> bool {
+        let (calculator, share) = (self.config.calculator, self.tree.share(queue, partition));
+        !calculator.fits(&(&share.used + wanted), &share.maximum)
+            && !calculator.fits(&cx.partitions[partition].size, &share.maximum)
+    }
+
+    /// A queue is over its limit. If its own maximum is why, nothing outside it can change that.
+    fn turn_away(&self, cx: &mut Context<'_>, offer: &Offer, queue: QueueRef, limit: &Limit) -> Answer {
+        let share = self.tree.share(queue, offer.partition);
+        self.show_maximum(cx, offer, queue, self.is_capped(cx, queue, offer.partition, &self.config.site.minimum));
+        if self.config.calculator.compare(&cx.size, &share.maximum, &limit.most).is_le() {
+            Answer::Dozes
+        } else {
+            Answer::Passes
+        }
+    }
+
+    /// Whether so much is left that, after rounding at every level, it stops no queue below.
+    #[inline]
+    fn is_ample(&self, room: &Resources) -> bool {
+        self.config.calculator.fits(&(&self.config.site.minimum * self.tree.height as i64), room)
+    }
+
+    pub(super) fn offer_to_parent(
+        &mut self,
+        cx: &mut Context<'_>,
+        offer: &mut Offer,
+        parent: QueueRef,
+        limit: &mut Limit,
+    ) -> Answer {
+        let partition = offer.partition;
+        if !self.is_under_limit(cx, offer, parent, limit, &self.tree[parent].reserved_metric) {
+            return self.turn_away(cx, offer, parent, limit);
+        }
+        self.show_maximum(cx, offer, parent, false);
+        let mut room = self.room_for_children(cx, parent, partition, &limit.most);
+        let lets_doze = partition == PartitionId::DEFAULT && cx.may_skip();
+        let mut is_ample = lets_doze && self.is_ample(&room);
+        let borrowers = offer.borrows.then(|| self.tree.borrowers(parent, partition));
+        let (mut answer, mut next) = (Answer::Dozes, 0);
+        loop {
+            let line = &mut self.tree.share_mut(parent, partition).line;
+            while let Some(turn) = line.get_mut(next).filter(|turn| is_ample && turn.is_dozing) {
+                (turn.has_missed, next) = (true, next + 1);
+                turn.missed_room.clone_from(&room);
+            }
+            let child = match &borrowers {
+                Some(borrowers) => borrowers.get(next).copied(),
+                None => line.get(next).map(|turn| turn.child),
+            };
+            let Some(child) = child else { break };
+            self.wake(cx, child);
+            let mut childs = Limit::new(self.limit_of_child(child, partition, &room));
+            match self.offer_to(cx, offer, child, &mut childs) {
+                taken @ Answer::Takes(_) => return taken,
+                Answer::Dozes if is_ample => {
+                    self.tree[child].is_dozing = true;
+                    self.tree.share_mut(parent, partition).line[next].is_dozing = true;
+                }
+                Answer::Blocked => {
+                    let kept = if self.tree[child].is_leaf() { &childs.headroom } else { &childs.blocked };
+                    let kept = self.config.calculator.max(&cx.size, kept, &crate::capacity::NOTHING);
+                    limit.blocked += kept;
+                    room -= kept;
+                    (answer, is_ample) = (Answer::Blocked, lets_doze && self.is_ample(&room));
+                }
+                _ if matches!(answer, Answer::Dozes) => answer = Answer::Passes,
+                _ => {}
+            }
+            next += 1;
+        }
+        let share = self.tree.share(parent, partition);
+        match answer {
+            Answer::Dozes if !self.is_ample(&(&share.maximum - &share.used)) => Answer::Passes,
+            answer => answer,
+        }
+    }
+
+    #[inline]
+    fn offer_to(&mut self, cx: &mut Context<'_>, offer: &mut Offer, queue: QueueRef, limit: &mut Limit) -> Answer {
+        if !offer.borrows && !self.tree.share(queue, offer.partition).is_accessible {
+            Answer::Passes
+        } else if self.tree[queue].is_leaf() {
+            self.offer_to_leaf(cx, offer, queue, limit)
+        } else {
+            self.offer_to_parent(cx, offer, queue, limit)
+        }
+    }
+
+    /// Ends the doze of a queue and those above it. This must come before any change in it.
+    #[inline]
+    pub(in crate::capacity) fn wake(&mut self, cx: &mut Context<'_>, queue: QueueRef) {
+        if self.tree.lineage(queue).any(|each| self.tree[each].is_dozing) {
+            self.wake_from_top(cx, queue);
+        }
+    }
+
+    fn wake_from_top(&mut self, cx: &mut Context<'_>, queue: QueueRef) {
+        let Some(parent) = self.tree[queue].parent else { return };
+        if parent != Tree::ROOT {
+            self.wake_from_top(cx, parent);
+        }
+        if !std::mem::take(&mut self.tree[queue].is_dozing) {
+            return;
+        }
+        let line = &mut self.tree.share_mut(parent, PartitionId::DEFAULT).line;
+        let Some(turn) = line.iter_mut().find(|turn| turn.child == queue) else { return };
+        turn.is_dozing = false;
+        if std::mem::take(&mut turn.has_missed) {
+            let room = std::mem::take(&mut turn.missed_room);
+            let mut limit = Limit::new(self.limit_of_child(queue, PartitionId::DEFAULT, &room));
+            let answer = self.offer_to(cx, &mut Offer::default(), queue, &mut limit);
+            debug_assert!(matches!(answer, Answer::Dozes | Answer::Passes));
+        }
+    }
+
+    fn offer_to_leaf(&mut self, cx: &mut Context<'_>, offer: &mut Offer, leaf: QueueRef, limit: &mut Limit) -> Answer {
+        self.reorder(leaf);
+        let in_own_line = |id: AttemptId, this: &Self, cx: &Context<'_>, offer: &Offer| {
+            let AppOrder::Fifo { own_lines } = &this.tree[leaf].settings.order else { return true };
+            let line_of = |label: Option<&schedlab_engine::Name>| own_lines.iter().position(|own| Some(own) == label);
+            own_lines.is_empty()
+                || line_of(this.attempts[id].app.and_then(|app| cx.app(app).label.as_ref()))
+                    == line_of(Some(&cx.labels[offer.partition]))
+        };
+        let Some(&(_, first)) = self.tree[leaf].serving.all.iter().find(|&&(_, id)| in_own_line(id, self, cx, offer))
+        else {
+            return Answer::Dozes;
+        };
+        // Over its limit, a leaf goes on only for as long as each app in turn, hungry or not, has reserved enough.
+        let is_over = !self.is_under_limit(cx, offer, leaf, limit, &Resources::NONE);
+        if is_over && !self.is_under_limit(cx, offer, leaf, limit, self.reserved_by(first)) {
+            return self.turn_away(cx, offer, leaf, limit);
+        }
+        let queue = &mut self.tree[leaf];
+        if queue.offered_limit != limit.most {
+            queue.offered_limit.clone_from(&limit.most);
+            offer.left_trace = true;
+        }
+        let user_limit = self.user_limit(cx, leaf, offer.partition, offer.borrows).clone();
+        let serving = &mut self.tree[leaf].serving;
+        let line = std::mem::take(if is_over { &mut serving.all } else { &mut serving.hungry });
+        let (mut answer, mut newcomers) = (Answer::Dozes, Vec::new());
+        let mut is_capped = false;
+        for &(_, id) in &line {
+            if !in_own_line(id, self, cx, offer) {
+                continue;
+            }
+            if is_over && !self.is_under_limit(cx, offer, leaf, limit, self.reserved_by(id)) {
+                is_capped = self.is_capped(cx, leaf, offer.partition, &self.config.site.minimum);
+                break;
+            }
+            if self.attempts[id].watches.is_none_or(|(watched, _)| watched != leaf) {
+                self.show_headroom(cx, id);
+                newcomers.push(id);
+            }
+            if !self.is_under_user_limit(cx, offer, id, &user_limit, limit) {
+                continue;
+            }
+            match self.offer_to_app(cx, offer, id, limit) {
+                Ok(Answer::Dozes) => {}
+                Ok(Answer::Passes) => answer = Answer::Passes,
+                Ok(taken) => {
+                    answer = taken;
+                    break;
+                }
+                Err(wanted) => {
+                    is_capped =
+                        self.tree.lineage(leaf).any(|queue| self.is_capped(cx, queue, offer.partition, &wanted));
+                    answer = Answer::Blocked;
+                    break;
+                }
+            }
+        }
+        let serving = &mut self.tree[leaf].serving;
+        *(if is_over { &mut serving.all } else { &mut serving.hungry }) = line;
+        newcomers.into_iter().for_each(|id| self.follow_hunger(id));
+        self.show_maximum(cx, offer, leaf, is_capped);
+        answer
+    }
+
+    /// Only the default partition's reservations excuse being over a limit.
+    #[inline]
+    fn reserved_by(&self, id: AttemptId) -> &Resources {
+        &self.attempts[id].usage[PartitionId::DEFAULT].reserved
+    }
+
+    /// A user may go one container over the limit, and further by giving up a reservation for it.
+    #[inline]
+    fn is_under_user_limit(
+        &mut self,
+        cx: &mut Context<'_>,
+        offer: &Offer,
+        id: AttemptId,
+        for_weight_1: &Resources,
+        limit: &mut Limit,
+    ) -> bool {
+        let (calculator, attempt) = (self.config.calculator, &self.attempts[id]);
+        let user_limit = self.weighted(for_weight_1, attempt.tenant);
+        let (tenant, version) = (&mut self.tenants[attempt.tenant], self.tree[attempt.leaf].users.version);
+        if tenant.joined.is_none() || tenant.missed_in == Some(version) {
+            tenant.missed_in = Some(version);
+            return false;
+        }
+        let share = &mut tenant.shares[offer.partition];
+        let (gate, is_over) = (share.gate, calculator.compare(&cx.size, &share.used, &user_limit).is_gt());
+        limit.to_unreserve = if is_over { &share.used - &user_limit } else { Resources::NONE };
+        let may_trade = || {
+            let without_reserved =
+                &tenant.shares[PartitionId::DEFAULT].used - &attempt.usage[PartitionId::DEFAULT].reserved;
+            self.config.continue_looking && calculator.compare(&cx.size, &without_reserved, &user_limit).is_le()
+        };
+        let is_under = !is_over || may_trade();
+        if let Some(gate) = gate.filter(|_| !offer.borrows) {
+            cx.set_gate(gate, (!is_under).then_some(Cause::UserLimit));
+        }
+        is_under
+    }
+}

@@ -1,0 +1,140 @@
+//! A node's heartbeat: the queues and apps are offered the node in turn, and the first proposal is committed.
+
+mod ask;
+mod commit;
+mod descend;
+
+use schedlab_engine::{AppId, AskKey, Context, Locality, NodeId, PartitionId, Resources, Rest};
+
+use super::{Capacity, queues::Tree};
+
+/// A node on its way down the tree.
+#[derive(Clone, Copy, Debug, Default)]
+struct Offer {
+    node: NodeId,
+    partition: PartitionId,
+    /// Whether the node's partition is offered to asks for the default one.
+    borrows: bool,
+    /// Whether an ask got as far as looking at the node, so that another node might fare differently.
+    saw_node: bool,
+    /// Whether it left a trace that can change what the next offer finds.
+    left_trace: bool,
+    /// Whether it moved a count of missed chances, which each further offer would move again.
+    counted: bool,
+}
+
+/// What a queue may use, as its parent hands it down.
+#[derive(Clone, Debug, Default)]
+struct Limit {
+    most: Resources,
+    /// What is left under `most` and the queue's maximum.
+    headroom: Resources,
+    /// The headroom of leaves below whose first ask is too large for it. It is kept from their later siblings.
+    blocked: Resources,
+    /// By how much the user is over the limit, and may be only by giving up a reservation.
+    to_unreserve: Resources,
+}
+
+impl Limit {
+    fn new(most: Resources) -> Self {
+        Self { most, ..Self::default() }
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+enum Move {
+    /// Allocates, and gives up the reservation on that node for it.
+    Allocate {
+        instead_of: Option<NodeId>,
+    },
+    Reserve,
+}
+
+#[derive(Clone, Copy, Debug)]
+struct Proposal {
+    app: AppId,
+    key: AskKey,
+    locality: Locality,
+    action: Move,
+}
+
+/// A queue's or an app's answer to an offer.
+#[derive(Clone, Copy, Debug)]
+enum Answer {
+    Takes(Proposal),
+    /// An ask is too large for the queue's headroom, which is now kept for it.
+    Blocked,
+    Passes,
+    /// It passes, and would do so under any limit and for any node until something in it changes.
+    Dozes,
+}
+
+impl Capacity {
+    pub(super) fn answer_heartbeat(&mut self, cx: &mut Context<'_>, node: NodeId) -> Rest {
+        if cx.node(node).reservation.is_some() {
+            return self.retry_reservation(cx, node);
+        }
+        let mut offer = Offer { node, partition: cx.node(node).partition, ..Offer::default() };
+        let (mut assignments, mut off_switch, mut rejections) = (0, 0, 0);
+        while self.has_room(cx, node) && self.is_anything_pending(offer.partition) {
+            offer = Offer { node, partition: offer.partition, ..Offer::default() };
+            let Some(proposal) = self.propose(cx, &mut offer) else {
+                if offer.left_trace || offer.counted {
+                    cx.wake_all();
+                }
+                return if offer.saw_node || offer.counted { Rest::UntilAnyChange } else { Rest::WithPartition };
+            };
+            let is_committed = self.commit(cx, &offer, proposal);
+            assignments += 1;
+            off_switch += u32::from(proposal.locality == Locality::Anywhere);
+            rejections += u32::from(!is_committed);
+            if offer.left_trace || offer.counted {
+                cx.wake_all();
+            }
+            // Hadoop counts a rejected proposal like any other and makes it again, for ever if nothing limits that.
+            let would_repeat = !is_committed && (!offer.counted || rejections >= 1000);
+            let is_enough = assignments >= self.config.max_assignments || off_switch >= self.config.max_off_switch;
+            if would_repeat || is_enough || proposal.action == Move::Reserve {
+                break;
+            }
+        }
+        if cx.node(node).reservation.is_some() {
+            self.rest_of_reserved(cx, node)
+        } else if !self.has_room(cx, node) {
+            Rest::UntilNodeChanges
+        } else if self.is_anything_pending(offer.partition) {
+            Rest::UntilAnyChange
+        } else {
+            Rest::WithPartition
+        }
+    }
+
+    #[inline]
+    fn has_room(&self, cx: &Context<'_>, node: NodeId) -> bool {
+        self.config.calculator.fits(&self.config.site.minimum, &cx.node(node).free)
+    }
+
+    #[inline]
+    fn is_anything_pending(&self, partition: PartitionId) -> bool {
+        let is_pending =
+            |partition| self.tree[Tree::ROOT].shares.get(partition).is_some_and(|share| share.pending.memory > 0);
+        is_pending(partition) || is_pending(PartitionId::DEFAULT)
+    }
+
+    /// Offers a node to the asks for its partition and then, if that is shared, to those for the default one.
+    fn propose(&mut self, cx: &mut Context<'_>, offer: &mut Offer) -> Option<Proposal> {
+        for asked in [offer.partition, PartitionId::DEFAULT] {
+            offer.borrows = asked != offer.partition;
+            if self.tree.share(Tree::ROOT, asked).pending.memory > 0 {
+                let mut limit = Limit::new(cx.partitions[asked].size.clone());
+                if let Answer::Takes(proposal) = self.offer_to_parent(cx, offer, Tree::ROOT, &mut limit) {
+                    return Some(proposal);
+                }
+            }
+            if cx.partitions[offer.partition].exclusive {
+                break;
+            }
+        }
+        None
+    }
+}

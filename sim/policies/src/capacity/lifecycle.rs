@@ -1,0 +1,247 @@
+//! Attempts enter and leave their leaf, change their priority, and move.
+
+use schedlab_engine::{AppId, Context, PartitionId, QueueId, Refusal, Resources, UserId};
+
+use super::{
+    Capacity,
+    attempt::{AppState, Attempt, Usage},
+    config::{Kind, QueueState},
+    queues::QueueRef,
+};
+use crate::yarn::Caller;
+
+impl Capacity {
+    pub(super) fn start_attempt(&mut self, cx: &mut Context<'_>, id: AppId) {
+        let app = cx.app(id);
+        let previous = (app.attempt > 1).then(|| self.apps[id].attempt);
+        let (leaf, is_master_unlabelled) =
+            previous.map_or(self.admitted, |previous| (self.attempts[previous].leaf, false));
+        let tenant = self.tenant(leaf, app.user);
+        let (am_size, am_partition) =
+            app.master_ask.clone().unwrap_or((self.config.site.minimum.clone(), PartitionId::DEFAULT));
+        let mut attempt = Attempt {
+            app: Some(id),
+            leaf,
+            tenant,
+            number: app.number,
+            priority: app.priority,
+            submitted_at: app.submitted_at,
+            started_at: cx.now(),
+            am_size,
+            am_partition: if is_master_unlabelled { PartitionId::DEFAULT } else { am_partition },
+            ..Attempt::default()
+        };
+        let inherited = previous.filter(|_| app.inherited).map(|previous| &self.attempts[previous]);
+        let watches = inherited.and_then(|previous| previous.watches).map(|(leaf, _)| leaf);
+        for (previous, partition) in
+            inherited.into_iter().flat_map(|previous| previous.usage.ids().map(move |id| (previous, id)))
+        {
+            attempt.usage[partition] = Usage { used: previous.usage[partition].used.clone(), ..Usage::default() };
+        }
+        let attempt = self.attempts.insert(attempt);
+        if previous.is_some() {
+            self.retire_attempt(cx, id);
+            self.apps[id].attempt = attempt;
+        } else {
+            self.tenants[tenant].holders += 1;
+            *self.apps.entry(id) = AppState { attempt, tenant, is_asking: false };
+        }
+        self.watch(cx, attempt, watches);
+        self.track(cx, id);
+        self.enter_leaf(cx, id);
+    }
+
+    pub(super) fn enter_leaf(&mut self, cx: &mut Context<'_>, app: AppId) {
+        let id = self.apps[app].attempt;
+        let (leaf, tenant) = (self.attempts[id].leaf, self.attempts[id].tenant);
+        self.wake(cx, leaf);
+        self.join(cx, tenant);
+        if self.count_in_leaf(app, id) {
+            self.count_apps(cx, tenant, 1, 0);
+            self.start_waiting(cx, id);
+            if self.config.calculator.is_positive(&cx.size, &cx.size) {
+                self.activate_apps(cx, leaf);
+            }
+        }
+    }
+
+    /// Hadoop counts an attempt off as waiting unless it was served, even if it never waited.
+    fn leave_leaf(&mut self, cx: &mut Context<'_>, app: AppId) {
+        let id = self.apps[app].attempt;
+        let (leaf, tenant) = (self.attempts[id].leaf, self.attempts[id].tenant);
+        self.wake(cx, leaf);
+        self.join(cx, tenant);
+        self.uncount_in_leaf(app, id);
+        self.forget_misplacement(id);
+        if self.unserve(id) {
+            let Attempt { am_size, am_partition, .. } = &self.attempts[id];
+            self.tree.share_mut(leaf, *am_partition).am_used -= am_size;
+            self.tenants[tenant].shares[*am_partition].am_used -= am_size;
+            self.count_apps(cx, tenant, 0, -1);
+            self.leave_ghost(cx, app);
+        } else {
+            self.stop_waiting(cx, id);
+            self.count_apps(cx, tenant, -1, 0);
+        }
+        if self.tenants[tenant].waiting_apps + self.tenants[tenant].active_apps == 0 {
+            self.forget_user(cx, tenant);
+        }
+        self.activate_apps(cx, leaf);
+    }
+
+    /// See [`Attempt::app`].
+    fn leave_ghost(&mut self, cx: &mut Context<'_>, app: AppId) {
+        let id = self.apps[app].attempt;
+        if self.attempts[id].is_waiting {
+            let (usage, watches) = Default::default();
+            let ghost = Attempt { app: None, is_waiting: false, usage, watches, ..self.attempts[id].clone() };
+            self.tenants[ghost.tenant].holders += 1;
+            let ghost = self.attempts.insert(ghost);
+            self.start_waiting(cx, ghost);
+            self.stop_waiting(cx, id);
+        }
+    }
+
+    pub(super) fn end_attempt(&mut self, cx: &mut Context<'_>, app: AppId) {
+        let id = self.apps[app].attempt;
+        self.shift_pending(cx, app, -1);
+        self.attempts[id].usage.values_mut().for_each(|usage| usage.pending = Resources::NONE);
+        self.leave_leaf(cx, app);
+        self.untrack(cx, app);
+    }
+
+    /// Adds what an app asks for to its leaf (`sign` 1), or takes it off (-1).
+    fn shift_pending(&mut self, cx: &mut Context<'_>, app: AppId, sign: i64) {
+        for partition in self.attempt_of(app).usage.ids() {
+            let attempt = self.attempt_of(app);
+            let (leaf, change) = (attempt.leaf, &attempt.usage[partition].pending * sign);
+            if !change.is_none() {
+                self.add_pending(cx, leaf, partition, &change);
+            }
+        }
+    }
+
+    fn retire_attempt(&mut self, cx: &Context<'_>, app: AppId) {
+        let id = self.apps[app].attempt;
+        self.watch(cx, id, None);
+        self.attempts.free(id);
+    }
+
+    pub(super) fn remove_app(&mut self, cx: &mut Context<'_>, app: AppId) {
+        let leaf = self.attempt_of(app).leaf;
+        self.wake(cx, leaf);
+        self.stop_asking(cx, app);
+        self.count_off(leaf);
+        self.retire_attempt(cx, app);
+        self.let_go(cx, self.apps[app].tenant);
+    }
+
+    /// An app has left a leaf for good.
+    fn count_off(&mut self, leaf: QueueRef) {
+        self.tree.update_lineage(leaf, |queue| {
+            queue.apps -= 1;
+            if queue.state == QueueState::Draining && queue.app_count() == 0 {
+                queue.state = QueueState::Stopped;
+            }
+        });
+    }
+
+    /// An attempt that is not served goes into the waiting line, even one that a limit on parallel apps holds back.
+    pub(super) fn change_priority(
+        &mut self,
+        cx: &mut Context<'_>,
+        app: AppId,
+        by: UserId,
+        wanted: i32,
+    ) -> Result<i32, Refusal> {
+        let (id, leaf) = (self.apps[app].attempt, self.attempt_of(app).leaf);
+        let priority = self.grant_priority(Some(leaf), Caller::of(cx, by), Some(wanted))?;
+        if priority != self.attempts[id].priority {
+            self.wake(cx, leaf);
+            self.forget_misplacement(id);
+            let (was_served, was_waiting) = (self.unserve(id), self.attempts[id].is_waiting);
+            self.stop_waiting(cx, id);
+            self.attempts[id].priority = priority;
+            if was_served {
+                self.serve(id);
+            }
+            if was_waiting || !was_served {
+                self.start_waiting(cx, id);
+            }
+        }
+        Ok(priority)
+    }
+
+    pub(super) fn move_to(
+        &mut self,
+        cx: &mut Context<'_>,
+        app: AppId,
+        by: UserId,
+        name: &str,
+    ) -> Result<QueueId, Refusal> {
+        let target = self.check_move(cx, app, by, name)?;
+        self.count_in(cx, target, cx.app(app).user)?;
+        let (id, source, old_tenant) = (self.apps[app].attempt, self.attempt_of(app).leaf, self.apps[app].tenant);
+        let tenant = self.tenant(target, cx.app(app).user);
+        self.tenants[tenant].holders += 1;
+        let containers = cx.containers_of(app).into_iter().map(|each| cx.container(each));
+        let mut holdings: Vec<_> = containers.map(|each| (each.node, each.size.clone(), None)).collect();
+        let reserved =
+            cx.app(app).all_reserved_nodes().filter_map(|node| Some((node, cx.node(node).reservation.as_ref()?)));
+        holdings.extend(reserved.map(|(node, each)| (node, each.size.clone(), Some(each.asked_partition))));
+        for (node, size, reserved_as) in holdings {
+            for (leaf, tenant, sign) in [(target, tenant, 1), (source, old_tenant, -1)] {
+                self.charge_to(cx, leaf, tenant, cx.node(node).partition, &(&size * sign));
+                // The metrics follow a reservation, and the leaves' own counts of what is reserved do not.
+                reserved_as.into_iter().for_each(|partition| self.count_in_metrics(leaf, partition, &(&size * sign)));
+            }
+        }
+        self.leave_leaf(cx, app);
+        self.shift_pending(cx, app, -1);
+        (self.attempts[id].leaf, self.attempts[id].tenant) = (target, tenant);
+        self.enter_leaf(cx, app);
+        self.shift_pending(cx, app, 1);
+        self.wake(cx, source);
+        self.stop_asking(cx, app);
+        self.apps[app].tenant = tenant;
+        if cx.app(app).is_asking() {
+            self.start_asking(cx, app);
+        }
+        self.follow_gate(cx, id);
+        self.count_off(source);
+        self.let_go(cx, old_tenant);
+        Ok(self.tree[target].id)
+    }
+
+    fn check_move(&self, cx: &Context<'_>, app: AppId, by: UserId, name: &str) -> Result<QueueRef, Refusal> {
+        let named = self.tree.find(name).ok_or_else(|| self.no_such_queue(name))?;
+        if self.config.site.acls_enabled && !self.may_submit(&self.tree[named].path, Caller::of(cx, by), |_| false) {
+            return Err(Refusal::Forbidden(format!("{} may not submit to {}", cx.users[by], self.tree[named].path)));
+        }
+        let target = self.leaf_for(named, name)?;
+        let attempt = self.attempt_of(app);
+        if !self.tree[attempt.leaf].is_attached {
+            return Err(Refusal::Unknown("the app's queue was removed".into()));
+        }
+        let asked = attempt.usage.ids().filter(|&partition| attempt.usage[partition].was_asked_for);
+        match asked
+            .map(|partition| &cx.labels[partition])
+            .find(|label| !self.tree[target].settings.labels.allows(label))
+        {
+            Some(label) => Err(Refusal::Forbidden(format!("{name} has no access to label {label}"))),
+            None => Ok(target),
+        }
+    }
+
+    /// The leaf that takes the apps that name `queue` as `name`.
+    pub(super) fn leaf_for(&self, queue: QueueRef, name: &str) -> Result<QueueRef, Refusal> {
+        match self.tree[queue].settings.kind {
+            Kind::Leaf => Ok(queue),
+            // Hadoop adds the suffix to the name as given, so a full path finds nothing.
+            Kind::Plan => (self.tree.find(&format!("{name}-default"))).ok_or_else(|| {
+                Refusal::Unknown(format!("{name} is reservable, and takes apps only under its short name"))
+            }),
+            Kind::Parent | Kind::Managed => Err(Refusal::Unknown(format!("{name} is not a leaf queue"))),
+        }
+    }
+}

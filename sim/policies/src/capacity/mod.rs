@@ -1,0 +1,225 @@
+//! Hadoop's CapacityScheduler.
+//!
+//! `config` reads the settings, and `queues` and `capacities` turn them into a tree with guarantees. An app comes in
+//! through `placement` and `admission`, passes the limits in `parallel` and `activation`, and takes its place in
+//! `order`. `assign` answers a heartbeat, under the limits of `users`. `usage` and `lifecycle` keep the books.
+
+mod activation;
+mod admission;
+mod assign;
+mod attempt;
+mod capacities;
+mod config;
+mod describe;
+mod headroom;
+mod lifecycle;
+mod monitors;
+mod order;
+mod parallel;
+mod partitions;
+mod placement;
+mod queues;
+mod usage;
+mod users;
+
+use std::sync::Arc;
+
+use attempt::{AppState, Attempt, AttemptId};
+use config::{Access, Config};
+use monitors::Monitor;
+use parallel::ParallelApps;
+use queues::{QueueRef, Tree};
+use schedlab_engine::{
+    Admission, AppId, AskChange, Cluster, Container, ContainerId, Context, NodeId, PartitionId, Policy, QueueId,
+    QueueView, Refusal, Rejection, Request, Reservation, Resources, Rest, Rules, Slab, Submission, Table, Timer,
+    UserId,
+};
+use schedlab_settings::{Reader, Settings};
+use users::{Tenant, TenantId};
+
+use crate::{
+    Registration, Setup,
+    yarn::{Caller, site},
+};
+
+pub const REGISTRATION: Registration = Registration {
+    name: "capacity",
+    about: "Hadoop's CapacityScheduler",
+    hadoop_class: Some(".capacity.CapacityScheduler"),
+    keys: &[site::KEYS, config::keys::KEYS],
+    build: |setup| Box::new(Capacity::new(setup)),
+};
+
+static NOTHING: Resources = Resources::NONE;
+
+#[derive(Clone, Debug)]
+struct Capacity {
+    config: Config,
+    tree: Tree,
+    apps: Table<AppId, AppState>,
+    attempts: Slab<AttemptId, Attempt>,
+    tenants: Slab<TenantId, Tenant>,
+    parallel: ParallelApps,
+    monitors: Vec<Monitor>,
+    /// Tells the timers of these monitors from those of the ones before a refresh.
+    monitor_generation: u32,
+    /// The leaf of the app that was last admitted, and whether its master counts in the default partition.
+    admitted: (QueueRef, bool),
+    /// How many partitions every queue has a share in.
+    bound_partitions: usize,
+    /// Whether nodes have changed while there was no app. Thousands join at once, and one update does for all.
+    is_stale: bool,
+}
+
+impl Capacity {
+    fn new(Setup { reader, .. }: Setup<'_>) -> Self {
+        let config = Config::read(reader, None);
+        let tree = Tree::default().loaded(reader, &config, &Resources::NONE);
+        tree.advise(reader, &config);
+        Self {
+            config,
+            tree,
+            apps: Table::default(),
+            attempts: Slab::default(),
+            tenants: Slab::default(),
+            parallel: ParallelApps::default(),
+            monitors: Vec::new(),
+            monitor_generation: 0,
+            admitted: (Tree::ROOT, false),
+            bound_partitions: 0,
+            is_stale: true,
+        }
+    }
+
+    #[inline]
+    fn attempt_of(&self, app: AppId) -> &Attempt {
+        &self.attempts[self.apps[app].attempt]
+    }
+}
+
+impl Policy for Capacity {
+    fn name(&self) -> &'static str {
+        REGISTRATION.name
+    }
+
+    fn rules(&self) -> Rules {
+        Rules { has_partitions: true, ..self.config.site.rules(self.config.calculator.enforced()) }
+    }
+
+    fn start(&mut self, cx: &mut Context<'_>) {
+        self.follow_cluster(cx);
+        self.start_monitors(cx);
+    }
+
+    fn admit(&mut self, cx: &mut Context<'_>, user: UserId, submission: &Submission) -> Result<Admission, Rejection> {
+        self.admit_app(cx, user, submission)
+    }
+
+    fn normalise(&self, cluster: &Cluster, app: AppId, request: &Request) -> Result<(Resources, PartitionId), Refusal> {
+        let label = self.config.site.request_label(cluster.app(app).label.as_ref(), request.label.as_ref());
+        let leaf = Some(self.attempt_of(app).leaf).filter(|&leaf| self.tree[leaf].is_attached);
+        self.serve_size(cluster, leaf, &request.size, label, false)
+    }
+
+    fn heartbeat(&mut self, cx: &mut Context<'_>, node: NodeId) -> Rest {
+        self.answer_heartbeat(cx, node)
+    }
+
+    fn timer(&mut self, cx: &mut Context<'_>, timer: Timer) {
+        self.run_monitor(cx, timer);
+    }
+
+    fn attempt_started(&mut self, cx: &mut Context<'_>, app: AppId) {
+        self.follow_cluster(cx);
+        self.start_attempt(cx, app);
+    }
+
+    fn master_stopping(&mut self, cx: &mut Context<'_>, app: AppId) {
+        self.note_heartbeats(cx, self.apps[app].attempt);
+    }
+
+    fn attempt_ended(&mut self, cx: &mut Context<'_>, app: AppId) {
+        self.end_attempt(cx, app);
+    }
+
+    fn app_removed(&mut self, cx: &mut Context<'_>, app: AppId) {
+        self.remove_app(cx, app);
+    }
+
+    fn asked(&mut self, cx: &mut Context<'_>, app: AppId, change: &AskChange) {
+        self.follow_ask(cx, app, change);
+    }
+
+    fn polled_for_master(&mut self, cx: &mut Context<'_>, app: AppId) {
+        self.poll_headroom(cx, self.apps[app].attempt);
+    }
+
+    fn released(&mut self, cx: &mut Context<'_>, _: ContainerId, container: &Container) {
+        self.follow_release(cx, container);
+    }
+
+    fn unreserved(&mut self, cx: &mut Context<'_>, node: NodeId, reservation: &Reservation) {
+        self.follow_cancellation(cx, node, reservation);
+    }
+
+    fn node_changed(&mut self, cx: &mut Context<'_>, _: NodeId) {
+        self.is_stale = true;
+        if self.tree[Tree::ROOT].apps > 0 {
+            self.follow_cluster(cx);
+        }
+    }
+
+    fn may_operate(&self, cluster: &Cluster, caller: UserId, owner: UserId, queue: QueueId) -> bool {
+        let path = &cluster.queues[queue];
+        self.config.site.may_operate(cluster, caller, owner)
+            || match self.tree.find(path) {
+                Some(_) => self.tree.allows(path, Access::Administer, Caller::of(cluster, caller)),
+                None => !self.tree.is_ambiguous(path),
+            }
+    }
+
+    fn set_priority(&mut self, cx: &mut Context<'_>, app: AppId, by: UserId, priority: i32) -> Result<i32, Refusal> {
+        self.change_priority(cx, app, by, priority)
+    }
+
+    fn move_app(&mut self, cx: &mut Context<'_>, app: AppId, by: UserId, queue: &str) -> Result<QueueId, Refusal> {
+        self.move_to(cx, app, by, queue)
+    }
+
+    /// Apps that a limit on parallel apps holds back are spared, as in Hadoop.
+    fn apps_in_queue(&self, _: &Cluster, queue: &str) -> Result<Vec<AppId>, Refusal> {
+        let queues = self.tree.subtree(self.tree.find(queue).ok_or_else(|| self.no_such_queue(queue))?);
+        Ok(queues.into_iter().flat_map(|leaf| self.attempts_in(leaf)).filter_map(|id| self.attempts[id].app).collect())
+    }
+
+    fn refresh(&mut self, cx: &mut Context<'_>, settings: &Arc<Settings>) -> Result<(), Refusal> {
+        self.follow_cluster(cx);
+        for queue in self.tree.subtree(Tree::ROOT) {
+            self.wake(cx, queue);
+            self.catch_up(cx, queue);
+        }
+        let reader = Reader::new(settings);
+        let config = Config::read(&reader, Some(&self.config));
+        let tree = self.tree.loaded(&reader, &config, &cx.size);
+        reader.verdict().map_err(|faults| Refusal::Invalid(faults.to_string()))?;
+        (self.config, self.tree, self.bound_partitions) = (config, tree, 0);
+        self.follow_cluster(cx);
+        for queue in self.tree.subtree(Tree::ROOT) {
+            self.reorder_all(queue);
+            self.reweigh_users(cx, queue);
+        }
+        self.managed_parents().into_iter().for_each(|parent| self.restart_management(cx, parent));
+        self.update_capacities(cx, Tree::ROOT);
+        self.start_monitors(cx);
+        self.let_all_run(cx);
+        Ok(())
+    }
+
+    fn entitlements(&mut self, cx: &mut Context<'_>) -> Vec<(QueueId, f64)> {
+        self.leaf_entitlements(cx)
+    }
+
+    fn describe_queues(&mut self, cx: &mut Context<'_>) -> Vec<QueueView> {
+        self.queue_views(cx)
+    }
+}
