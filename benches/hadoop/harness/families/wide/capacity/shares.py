@@ -71,11 +71,15 @@ class Shares:
         dice = self._world.dice
         takers = [child for child in parent.children if not label or _can_use(child, label)]
         if not takers:
+            if parent.children:
+                conf[f"{parent.path}.allow-zero-capacity-sum"] = True
             return
         if len(takers) > 2 and (idle := dice.choice(takers)).is_leaf and dice.maybe(0.1):
             takers.remove(idle)
             if self.mode == "relative":
                 conf[prefix(idle.path, label) + "capacity"] = "0w" if self._is_weighted(parent) else 0
+            elif self.legacy and idle.labels:  # its partitions must all be in one mode
+                conf[prefix(idle.path, label) + "capacity"] = "[memory=0,vcores=0]"
         shares: list[float] = [*dice.split(len(takers))]
         if len(takers) == 3 and dice.maybe(0.2):
             shares = [33.334, 33.333, 33.333]
