@@ -32,6 +32,8 @@ pub(crate) enum Life {
     Running,
     /// The outcome is settled, and the app is about to leave.
     Ending(Outcome),
+    /// It has no master and will never leave. See [`Policy::is_jammed`](crate::Policy::is_jammed).
+    Stranded,
     Ended,
 }
 
@@ -74,6 +76,8 @@ pub struct App {
     pub(crate) master: Box<dyn Master>,
     pub(crate) master_container: Option<ContainerId>,
     pub(crate) startup: Span,
+    /// Whether its master hears of no ended task. See [`Policy::is_jammed`](crate::Policy::is_jammed).
+    pub(crate) is_deaf: bool,
     pub(crate) may_restart: bool,
     pub(crate) keep_containers: bool,
     /// The check of lifetimes that kills it.

@@ -194,6 +194,7 @@ impl Context<'_> {
                     self.master_exited(policy, container.app);
                 }
             }
+            _ if app.is_deaf => {}
             _ => {
                 let succeeded = reason == ReleaseReason::Done;
                 app.task_ends.push(TaskEnd { task: container.task, succeeded, at: now });

@@ -31,7 +31,8 @@ impl Context<'_> {
         let heard_until = app.rhythm.latest(now).map(Moment::time);
         let heard = app.task_ends.iter().take_while(|end| end.succeeded && Some(end.at) <= heard_until).count();
         app.task_ends.drain(..heard).for_each(|end| app.master.ended(end.task, true));
-        (app.life, app.alarm, app.rhythm.last_real) = (life, None, None);
+        (app.life, app.alarm, app.rhythm.last_real) =
+            (if policy.is_jammed() { Life::Stranded } else { life }, None, None);
     }
 
     /// The master's container has ended. Being preempted or lost is not the app's fault, and uses up no attempt.
@@ -107,6 +108,7 @@ impl Run<'_> {
             master: submission.master,
             master_container: None,
             startup: submission.startup,
+            is_deaf: self.policy.is_jammed(),
             may_restart: attempts > 1,
             keep_containers: submission.keep_containers,
             deadline,
@@ -150,6 +152,10 @@ impl Run<'_> {
             return;
         }
         let id = self.cx.containers[container].app;
+        if self.policy.is_jammed() {
+            self.cx.state.cluster.containers[container].state = crate::ContainerState::Surplus;
+            return self.cx.stop_master(self.policy, id, Life::Stranded);
+        }
         self.start_process(container);
         self.cx.state.cluster.apps[id].master_container = Some(container);
         self.policy.polled_for_master(&mut self.cx, id);
@@ -181,6 +187,9 @@ impl Run<'_> {
 
     fn end_attempt(&mut self, id: AppId, turns_to_removal: u8) {
         let app = &self.cx.apps[id];
+        if app.life == Life::Stranded {
+            return;
+        }
         let restarts = app.life == Life::Starting;
         let keeps = restarts && app.keep_containers;
         if !app.containers.is_empty() {

@@ -136,7 +136,7 @@ impl Capacity {
                 continue;
             }
             self.join(cx, tenant);
-            if user_limits[partition].is_none() {
+            if user_limits.get(partition).is_none_or(Option::is_none) {
                 let users = &self.tree[leaf].users;
                 if users.waiting_only_seen != users.waiting_only {
                     self.catch_up(cx, leaf);

@@ -68,7 +68,7 @@ impl Capacity {
         self.follow_cluster(cx);
         let id = self.apps[app].attempt;
         self.wake(cx, self.attempts[id].leaf);
-        if !self.attempts[id].usage[change.partition].was_asked_for {
+        if !self.attempts[id].usage.get(change.partition).is_some_and(|usage| usage.was_asked_for) {
             self.note_heartbeats(cx, id);
             self.attempts[id].usage[change.partition].was_asked_for = true;
         }

@@ -1,5 +1,7 @@
 //! Hadoop's FifoScheduler: on each heartbeat, the oldest apps take all that fits, by memory alone.
 
+mod resize;
+
 use std::collections::BTreeMap;
 
 use schedlab_engine::{
@@ -16,11 +18,16 @@ pub const REGISTRATION: Registration = Registration {
     name: "fifo",
     about: "Hadoop's FifoScheduler",
     hadoop_class: Some(".fifo.FifoScheduler"),
-    keys: &[site::KEYS],
+    keys: &[site::KEYS, resize::KEYS],
     build: |setup| {
         let site = Site::read(setup.reader);
         site.check_bounds(setup.reader, 0, 1);
-        Box::new(Fifo { site, lines: BTreeMap::new(), smallest: i64::MAX })
+        Box::new(Fifo {
+            site,
+            lines: BTreeMap::new(),
+            smallest: i64::MAX,
+            resizes: resize::Resizes::read(setup.reader),
+        })
     },
 };
 
@@ -34,6 +41,7 @@ struct Fifo {
     lines: BTreeMap<i64, BTreeMap<u64, AppId>>,
     /// The least memory that was ever asked for. A node with less rests until it changes.
     smallest: i64,
+    resizes: resize::Resizes,
 }
 
 impl Fifo {
@@ -142,6 +150,14 @@ impl Policy for Fifo {
 
     fn attempt_ended(&mut self, cx: &mut Context<'_>, app: AppId) {
         self.leave_line(cx.app(app).number);
+    }
+
+    fn node_changed(&mut self, cx: &mut Context<'_>, node: NodeId) {
+        self.resizes.notice(cx, node);
+    }
+
+    fn is_jammed(&self) -> bool {
+        self.resizes.has_jammed
     }
 
     fn start(&mut self, cx: &mut Context<'_>) {
