@@ -38,7 +38,7 @@ pub struct Summary {
     pub queues: Vec<QueueFigures>,
     /// The most frequent first.
     pub refusals: Vec<Refusals>,
-    /// The oldest ones; `total` counts them all.
+    /// Those that wait first, and the oldest first among each. The list is cut short; `total` counts them all.
     pub unfinished: Vec<UnfinishedApp>,
 }
 

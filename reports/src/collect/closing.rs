@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use schedlab_engine::{Cluster, Name};
 
-use super::{Collector, meter::Meter, tally::Tally};
+use super::{Collector, MOST_UNFINISHED, meter::Meter, tally::Tally};
 use crate::{FORMAT_VERSION, Provenance, QueueFigures, Report, Summary, amount::ratio};
 
 impl Collector {
@@ -46,7 +46,7 @@ impl Collector {
             fairness: jain_index(&queues.iter().filter_map(|queue| queue.share_met).collect::<Vec<_>>()),
             queues,
             refusals: self.refusals.most_frequent_first(),
-            unfinished: self.unfinished,
+            unfinished: self.unfinished.into_iter().flatten().take(MOST_UNFINISHED).collect(),
         };
         let mut details = self.details.unwrap_or_default();
         Report { summary, users: details.users(cluster, capacity), apps: details.apps, timeline }

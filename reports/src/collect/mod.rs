@@ -39,7 +39,8 @@ pub struct Collector {
     /// By the queue that the apps named.
     rejected: BTreeMap<Option<Name>, u64>,
     refusals: RefusalCounts,
-    unfinished: Vec<UnfinishedApp>,
+    /// Those that wait, and those that do not.
+    unfinished: [Vec<UnfinishedApp>; 2],
     stuck: bool,
     warnings: Vec<String>,
     details: Option<Details>,
@@ -83,8 +84,9 @@ impl Collector {
             self.apps[id].work.add_container(cluster.container(container), cluster.now(), None);
         }
         self.close_app(cluster, id, Fate::Unfinished, waited);
-        if self.unfinished.len() < MOST_UNFINISHED {
-            self.unfinished.push(UnfinishedApp {
+        let listed = &mut self.unfinished[usize::from(waits_for.is_none())];
+        if listed.len() < MOST_UNFINISHED {
+            listed.push(UnfinishedApp {
                 app: app.name.clone(),
                 queue: cluster.queues[app.queue].clone(),
                 user: cluster.users[app.user].clone(),

@@ -162,7 +162,7 @@ impl<'a, T> Columns<'a, T> {
     fn titled(self, title: &str, total: u64, which: &str) -> Option<Table> {
         let shown = self.rows.len() as u64;
         let title = if shown < total {
-            format!("{title}: the {} of {} {which}", number(shown), number(total))
+            format!("{title}: {} of {}, {which}", number(shown), number(total))
         } else {
             title.into()
         };
@@ -186,7 +186,7 @@ pub fn queues(summary: &Summary, most: usize) -> Option<Table> {
         .add(["", "Entitled"], Kind::Number, |queue| queue.figures.wait_ms.map(|_| percent(queue.entitlement)))
         .add(["Share", "met"], Kind::Number, |queue| queue.share_met.map(percent))
         .cause(|queue| queue.figures.main_cause())
-        .titled("Queues", summary.queues.len() as u64, "with the most waiting")
+        .titled("Queues", summary.queues.len() as u64, "those with the most waiting")
 }
 
 pub fn users(users: &[(Name, Figures)], most: usize) -> Option<Table> {
@@ -194,7 +194,7 @@ pub fn users(users: &[(Name, Figures)], most: usize) -> Option<Table> {
         .name("User", |(name, _)| name)
         .figures(|(_, figures)| figures)
         .cause(|(_, figures)| figures.main_cause())
-        .titled("Users", users.len() as u64, "with the most waiting")
+        .titled("Users", users.len() as u64, "those with the most waiting")
 }
 
 pub fn refusals(summary: &Summary, most: usize) -> Option<Table> {
@@ -204,7 +204,7 @@ pub fn refusals(summary: &Summary, most: usize) -> Option<Table> {
         .add(["", "First at"], Kind::Number, |refusals| Some(duration(refusals.first_at_ms)))
         .name("First app", |refusals| &refusals.first_app)
         .add(["", "Reason"], Kind::Text, |refusals| Some(refusals.reason.clone()))
-        .titled("Rejected and refused", summary.refusals.len() as u64, "reasons that were commonest")
+        .titled("Rejected and refused", summary.refusals.len() as u64, "the commonest reasons")
 }
 
 pub fn unfinished(summary: &Summary, most: usize) -> Option<Table> {
@@ -228,6 +228,6 @@ pub fn unfinished(summary: &Summary, most: usize) -> Option<Table> {
         .titled(
             if summary.stuck { "Stuck apps" } else { "Unfinished apps" },
             summary.total.apps.unfinished,
-            "that came first",
+            "waiting ones first",
         )
 }

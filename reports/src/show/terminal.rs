@@ -26,9 +26,10 @@ impl fmt::Display for Summary {
         for (label, text) in sheet::facts(self) {
             writeln!(out, "{label:<13} {text}")?;
         }
-        // A trace that is cut off leaves apps that are merely running, and the counts say enough about those.
-        let stuck_apps = sheet::unfinished(self, MOST_ROWS).filter(|_| self.stuck);
-        for table in [sheet::queues(self, MOST_QUEUES), sheet::refusals(self, MOST_ROWS), stuck_apps].iter().flatten() {
+        // Of apps that were merely running when the trace ended, the counts say enough.
+        let is_held_up = self.stuck || self.unfinished.iter().any(|app| app.waiting.is_some());
+        let unfinished = sheet::unfinished(self, MOST_ROWS).filter(|_| is_held_up);
+        for table in [sheet::queues(self, MOST_QUEUES), sheet::refusals(self, MOST_ROWS), unfinished].iter().flatten() {
             write!(out, "\n{table}")?;
         }
         Ok(())

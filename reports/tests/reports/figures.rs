@@ -87,6 +87,13 @@ fn every_app_is_counted_whatever_became_of_it() {
 }
 
 #[test]
+fn unfinished_apps_that_wait_are_listed_first() {
+    let summary = report([(0, app("running", "a", 4, 9)), (1, app("waiting", "a", 1, 9)), (2, Event::End)]).summary;
+    assert_eq!(summary.unfinished.iter().map(|app| &*app.app).collect::<Vec<_>>(), ["waiting", "running"]);
+    assert!(summary.to_string().contains("Unfinished apps"));
+}
+
+#[test]
 fn a_stuck_run_says_who_waits_for_what() {
     let managed = |name| Event::Submit(Submission { am: Some(&SLOT * 2), ..submission(name, "a", 3, 1) });
     let summary = report([(0, managed("one")), (0, managed("two")), (5, managed("three"))]).summary;

@@ -68,7 +68,7 @@ fn the_terminal_lists_the_queues_with_the_most_waiting() {
         (0..1000).map(|index| (0, app(&index.to_string(), &format!("{}.队列{index}", "long".repeat(20)), 4, 1)));
     let text = report(events).summary.to_string();
     let rows: Vec<_> =
-        text.lines().skip_while(|line| *line != "Queues: the 20 of 1,000 with the most waiting").collect();
+        text.lines().skip_while(|line| *line != "Queues: 20 of 1,000, those with the most waiting").collect();
     assert_eq!(rows.len(), 23, "{text}");
     assert!(rows[3].starts_with("  longlonglong…onglonglong.队列999 "), "{text}");
 }
