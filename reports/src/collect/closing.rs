@@ -16,7 +16,7 @@ impl Collector {
         let mut groups: BTreeMap<Name, (Meter, Tally)> = BTreeMap::new();
         for (id, meter) in meters {
             let mut tally = std::mem::take(self.queues.entry(id));
-            // An app is tallied in its last queue, but what it held counts where it was at the time.
+            // A container is tallied in its last queue, but what it held counts where it was at the time.
             tally.work.held = meter.sum_until(cluster.now()).used;
             groups.insert(cluster.queues[id].clone(), (meter, tally));
         }

@@ -1,6 +1,6 @@
 //! The rows of apps and the tallies of users, which only files need.
 
-use schedlab_engine::{App, Cluster, Name, Refusal, Span, Submission, Table, Time, UserId, Waited};
+use schedlab_engine::{App, AppId, Cluster, Name, Refusal, Span, Submission, Table, Time, UserId, Waited};
 
 use super::tally::{Tally, Work};
 use crate::{Amount, AppRow, Fate, Figures};
@@ -9,6 +9,7 @@ use crate::{Amount, AppRow, Fate, Figures};
 pub struct Details {
     /// An app's row is at its number less one, since rejected apps have numbers too.
     pub apps: Vec<AppRow>,
+    pub work: Table<AppId, Work>,
     users: Table<UserId, Tally>,
 }
 
@@ -48,8 +49,11 @@ impl Details {
         self.users.entry(user).rejected += 1;
     }
 
-    pub fn close(&mut self, cluster: &Cluster, app: &App, fate: Fate, waited: &Waited, work: &Work) {
-        self.users.entry(app.user).add_app(fate, cluster.now() - app.submitted_at, waited, work);
+    pub fn close(&mut self, cluster: &Cluster, id: AppId, fate: Fate, waited: &Waited) {
+        let (app, work) = (cluster.app(id), std::mem::take(self.work.entry(id)));
+        let user = self.users.entry(app.user);
+        user.add_app(fate, cluster.now() - app.submitted_at, waited);
+        user.work += &work;
         let row = self.row(app);
         (row.fate, row.queue) = (fate, cluster.queues[app.queue].clone());
         row.ended_at = (fate != Fate::Unfinished).then_some(cluster.now());

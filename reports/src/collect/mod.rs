@@ -1,6 +1,6 @@
 //! The sink that measures a run.
 //!
-//! A container costs a few additions to its app and to its queue. All else happens once for each app, or at the end.
+//! A container costs a few additions to its queue. All else happens once for each app, or at the end.
 
 mod closing;
 mod details;
@@ -14,8 +14,10 @@ use std::collections::BTreeMap;
 
 use details::Details;
 use refusals::RefusalCounts;
-use schedlab_engine::{App, AppId, Cause, Cluster, Name, QueueId, Record, Sink, Table, Waited};
-use tally::{Tally, Work};
+use schedlab_engine::{
+    App, AppId, Cause, Cluster, Container, Name, QueueId, Record, ReleaseReason, Sink, Table, Waited,
+};
+use tally::Tally;
 use usage::Usage;
 
 use crate::{Amount, Fate, UnfinishedApp, Waiting};
@@ -23,11 +25,11 @@ use crate::{Amount, Fate, UnfinishedApp, Waiting};
 /// An overloaded run may leave any number.
 const MOST_UNFINISHED: usize = 100;
 
+/// Small, and not read when a container ends, because a miss of the cache would cost more than all the sums.
 #[derive(Clone, Debug, Default)]
 struct LiveApp {
     queue: QueueId,
     pending: Amount,
-    work: Work,
 }
 
 /// It must see a run from its first record to its last. By default it collects just what the summary needs.
@@ -57,13 +59,22 @@ impl Collector {
         &self.warnings
     }
 
+    #[inline]
+    fn add_container(&mut self, cluster: &Cluster, container: &Container, reason: Option<ReleaseReason>) {
+        let (now, queue) = (cluster.now(), cluster.app(container.app).queue);
+        self.queues.entry(queue).work.add_container(container, now, reason);
+        if let Some(details) = &mut self.details {
+            details.work.entry(container.app).add_container(container, now, reason);
+        }
+    }
+
     fn close_app(&mut self, cluster: &Cluster, id: AppId, fate: Fate, waited: &Waited) {
         let (now, app, live) = (cluster.now(), cluster.app(id), &self.apps[id]);
         self.usage.load(live.queue, now).pending -= live.pending;
         self.usage.app_left(now);
-        self.queues.entry(live.queue).add_app(fate, now - app.submitted_at, waited, &live.work);
+        self.queues.entry(live.queue).add_app(fate, now - app.submitted_at, waited);
         if let Some(details) = &mut self.details {
-            details.close(cluster, app, fate, waited, &live.work);
+            details.close(cluster, id, fate, waited);
         }
     }
 
@@ -81,7 +92,7 @@ impl Collector {
     fn leave_unfinished(&mut self, cluster: &Cluster, id: AppId, waited: &Waited, waits_for: Option<Cause>) {
         let app = cluster.app(id);
         for container in cluster.containers_of(id) {
-            self.apps[id].work.add_container(cluster.container(container), cluster.now(), None);
+            self.add_container(cluster, cluster.container(container), None);
         }
         self.close_app(cluster, id, Fate::Unfinished, waited);
         let listed = &mut self.unfinished[usize::from(waits_for.is_none())];
@@ -119,9 +130,8 @@ impl Sink for Collector {
                 }
             }
             Record::Release { container, reason } => {
-                let live = &mut self.apps[container.app];
-                self.usage.load(live.queue, now).used -= Amount::from(&container.size);
-                live.work.add_container(container, now, Some(reason));
+                self.usage.load(cluster.app(container.app).queue, now).used -= Amount::from(&container.size);
+                self.add_container(cluster, container, Some(reason));
             }
             Record::Asked(id) => {
                 let pending = cluster.app(id).asks().map(|ask| Amount::from(&ask.size) * ask.count.into()).sum();
@@ -130,7 +140,7 @@ impl Sink for Collector {
             }
             Record::Accept(id) => {
                 let app = cluster.app(id);
-                *self.apps.entry(id) = LiveApp { queue: app.queue, ..LiveApp::default() };
+                *self.apps.entry(id) = LiveApp { queue: app.queue, pending: Amount::default() };
                 self.usage.enter(app.queue, now);
                 self.details.iter_mut().for_each(|details| details.accept(cluster, app));
             }

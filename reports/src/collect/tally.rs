@@ -68,7 +68,7 @@ pub struct Tally {
 
 impl Tally {
     #[inline]
-    pub fn add_app(&mut self, fate: Fate, age: Span, waited: &Waited, work: &Work) {
+    pub fn add_app(&mut self, fate: Fate, age: Span, waited: &Waited) {
         match fate {
             Fate::Ended(Outcome::Succeeded) => self.completions.push(age.0),
             Fate::Ended(Outcome::Failed) => self.failed += 1,
@@ -78,7 +78,6 @@ impl Tally {
         }
         self.waits.push(waited.total().0);
         self.waited += waited;
-        self.work += work;
     }
 
     pub fn absorb(&mut self, other: Self) {
