@@ -121,14 +121,14 @@ impl<W: Write> Sink for DecisionLog<W> {
             }
             Record::Unreserve { node, app } => line("unreserve", on_node(app, node), "", &[]),
             Record::Priority { app, priority } => line("priority", Subject::app(app), &priority.to_string(), &[]),
-            Record::Move(app) => line("move", named(app), queue_of(app), &[]),
+            Record::Move { app, .. } => line("move", named(app), queue_of(app), &[]),
             Record::Refresh => line("refresh", Subject::app(""), "", &[]),
             Record::Refuse { app, event, .. } => line("refuse", Subject::app(app), event, &[]),
             Record::Finish { app, outcome, .. } => line("finish", named(app), outcome.name(), &[]),
             Record::NodeAdded(_)
             | Record::NodeResized { .. }
             | Record::NodeLost(_)
-            | Record::Asked(_)
+            | Record::Asked { .. }
             | Record::Entitled(_)
             | Record::Warning(_)
             | Record::AskRefused { .. }

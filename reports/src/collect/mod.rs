@@ -1,6 +1,7 @@
 //! The sink that measures a run.
 //!
-//! A container costs a few additions to its queue. All else happens once for each app, or at the end.
+//! A container costs a few additions to its queue. The summary keeps nothing for a live app, since one miss of the
+//! cache would cost more than all the sums.
 
 mod closing;
 mod details;
@@ -25,17 +26,9 @@ use crate::{Amount, Fate, UnfinishedApp, Waiting};
 /// An overloaded run may leave any number.
 const MOST_UNFINISHED: usize = 100;
 
-/// Small, and not read when a container ends, because a miss of the cache would cost more than all the sums.
-#[derive(Clone, Debug, Default)]
-struct LiveApp {
-    queue: QueueId,
-    pending: Amount,
-}
-
 /// It must see a run from its first record to its last. By default it collects just what the summary needs.
 #[derive(Clone, Debug, Default)]
 pub struct Collector {
-    apps: Table<AppId, LiveApp>,
     usage: Usage,
     queues: Table<QueueId, Tally>,
     /// By the queue that the apps named.
@@ -69,23 +62,22 @@ impl Collector {
     }
 
     fn close_app(&mut self, cluster: &Cluster, id: AppId, fate: Fate, waited: &Waited) {
-        let (now, app, live) = (cluster.now(), cluster.app(id), &self.apps[id]);
-        self.usage.load(live.queue, now).pending -= live.pending;
+        let (now, app) = (cluster.now(), cluster.app(id));
         self.usage.app_left(now);
-        self.queues.entry(live.queue).add_app(fate, now - app.submitted_at, waited);
+        self.queues.entry(app.queue).add_app(fate, now - app.submitted_at, waited);
         if let Some(details) = &mut self.details {
             details.close(cluster, id, fate, waited);
         }
     }
 
-    fn move_app(&mut self, cluster: &Cluster, id: AppId) {
-        let (now, app, live) = (cluster.now(), cluster.app(id), &mut self.apps[id]);
+    fn move_app(&mut self, cluster: &Cluster, app: &App, from: QueueId) {
         let used: Amount = app.containers().iter().map(|&each| Amount::from(&cluster.container(each).size)).sum();
-        self.usage.enter(app.queue, now);
-        for (queue, sign) in [(std::mem::replace(&mut live.queue, app.queue), -1.0), (app.queue, 1.0)] {
-            let load = self.usage.load(queue, now);
+        let pending: Amount = app.asks().map(|ask| Amount::from(&ask.size) * ask.count.into()).sum();
+        self.usage.enter(app.queue, cluster.now());
+        for (queue, sign) in [(from, -1.0), (app.queue, 1.0)] {
+            let load = self.usage.load(queue, cluster.now());
             load.used += used * sign;
-            load.pending += live.pending * sign;
+            load.pending += pending * sign;
         }
     }
 
@@ -120,27 +112,21 @@ impl Sink for Collector {
         let now = cluster.now();
         match record {
             Record::Allocate { container, .. } => {
-                let (size, live) = (Amount::from(&container.size), &mut self.apps[container.app]);
-                let load = self.usage.load(live.queue, now);
+                let (size, app) = (Amount::from(&container.size), cluster.app(container.app));
+                let load = self.usage.load(app.queue, now);
                 load.used += size;
                 load.pending -= size;
-                live.pending -= size;
                 if let Some(details) = self.details.as_mut().filter(|_| !container.is_master) {
-                    details.row(cluster.app(container.app)).first_task_at.get_or_insert(now);
+                    details.row(app).first_task_at.get_or_insert(now);
                 }
             }
             Record::Release { container, reason } => {
                 self.usage.load(cluster.app(container.app).queue, now).used -= Amount::from(&container.size);
                 self.add_container(cluster, container, Some(reason));
             }
-            Record::Asked(id) => {
-                let pending = cluster.app(id).asks().map(|ask| Amount::from(&ask.size) * ask.count.into()).sum();
-                let live = &mut self.apps[id];
-                self.usage.load(live.queue, now).pending += pending - std::mem::replace(&mut live.pending, pending);
-            }
+            Record::Asked { app, more } => self.usage.load(cluster.app(app).queue, now).pending += more.into(),
             Record::Accept(id) => {
                 let app = cluster.app(id);
-                *self.apps.entry(id) = LiveApp { queue: app.queue, pending: Amount::default() };
                 self.usage.enter(app.queue, now);
                 self.details.iter_mut().for_each(|details| details.accept(cluster, app));
             }
@@ -155,7 +141,7 @@ impl Sink for Collector {
                 self.details.iter_mut().for_each(|details| details.row(app).refusal = Some(reason.to_string().into()));
             }
             Record::Refuse { app, event, reason } => self.refusals.add(now, event, app, reason),
-            Record::Move(id) => self.move_app(cluster, id),
+            Record::Move { app, from } => self.move_app(cluster, cluster.app(app), from),
             Record::Finish { app, outcome, waited } => self.close_app(cluster, app, Fate::Ended(outcome), waited),
             Record::Unfinished { app, waited, waits_for } => self.leave_unfinished(cluster, app, waited, waits_for),
             Record::NodeAdded(_) | Record::NodeResized { .. } | Record::NodeLost(_) | Record::Refresh => {

@@ -94,6 +94,15 @@ fn unfinished_apps_that_wait_are_listed_first() {
 }
 
 #[test]
+fn the_asks_of_a_killed_app_are_pending_no_longer() {
+    let mut events = two_apps();
+    events.push((4, operate("second", Operation::Kill)));
+    let buckets = report(events).timeline.buckets;
+    let pending = buckets.iter().filter(|bucket| bucket.load.pending != slots(0.0));
+    assert!(pending.map(|bucket| bucket.start.0).eq((2000..4000).step_by(250)));
+}
+
+#[test]
 fn a_stuck_run_says_who_waits_for_what() {
     let managed = |name| Event::Submit(Submission { am: Some(&SLOT * 2), ..submission(name, "a", 3, 1) });
     let summary = report([(0, managed("one")), (0, managed("two")), (5, managed("three"))]).summary;

@@ -278,8 +278,10 @@ impl Context<'_> {
         self.state.waits.app_changed(id);
         self.wake_reserved_nodes(id);
         self.wake_all();
+        let change = AskChange { key, before, partition, size, count, is_from_master };
+        let more = change.before.iter().fold(change.pending(), |after, (_, before)| after - before);
         // An ask is no decision, so it does not put off the end of a stuck run.
-        self.sink.record(&self.state.cluster, Record::Asked(id));
-        policy.asked(self, id, &AskChange { key, before, partition, size, count, is_from_master });
+        self.sink.record(&self.state.cluster, Record::Asked { app: id, more: &more });
+        policy.asked(self, id, &change);
     }
 }

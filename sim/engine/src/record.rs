@@ -18,8 +18,11 @@ pub enum Record<'a> {
         submission: &'a Submission,
         reason: &'a Refusal,
     },
-    /// One of the app's asks was set anew.
-    Asked(AppId),
+    /// An ask was set anew or dropped. `more` is the change in the total of what the app waits for.
+    Asked {
+        app: AppId,
+        more: &'a Resources,
+    },
     Allocate {
         container: &'a Container,
         /// Since when its ask had been waiting.
@@ -39,7 +42,10 @@ pub enum Record<'a> {
         app: &'a str,
         priority: i32,
     },
-    Move(AppId),
+    Move {
+        app: AppId,
+        from: QueueId,
+    },
     Refresh,
     /// The answer to [`Sink::wants_entitlements`].
     Entitled(&'a [(QueueId, f64)]),

@@ -203,8 +203,11 @@ impl Run<'_> {
             self.cx.cancel_reservation(self.policy, node);
         }
         self.policy.attempt_ended(&mut self.cx, id);
+        while let Some(ask) = self.cx.state.cluster.apps[id].asks.pop() {
+            let more = &ask.size * -i64::from(ask.count);
+            self.cx.sink.record(&self.cx.state.cluster, Record::Asked { app: id, more: &more });
+        }
         let app = &mut self.cx.state.cluster.apps[id];
-        app.asks.clear();
         app.inherited = keeps;
         if !keeps {
             app.blacklist.clear();
