@@ -107,12 +107,12 @@ fn queue_usage(report: &Report) -> Drawn<Chart> {
             *top += band.queues.iter().map(|&queue| part(bucket, queue)).sum::<f64>();
         }
         // Rounding must not take a full cluster over the top of the axis.
-        Series { colour: rgb(band.colour), values: tops.iter().map(|top| (top * 1e3).round() / 1e3).collect() }
+        Series { colour: rgb(band.colour), values: tops.iter().map(|top| (top * 1e4).round() / 1e4).collect() }
     };
     let series: Vec<_> = bands.iter().map(stack).collect();
     Ok(Chart {
         title: format!("{} held by each queue", if by_vcores { "Vcores" } else { "Memory" }),
-        svg: plot::over_time(&edges(buckets), &series, Style::Areas, 1.0)?,
+        svg: plot::over_time(&edges(buckets), &series, Style::Areas, 0.01)?,
         legend: bands.iter().map(|band| (band.colour, printable(&band.label).into())).collect(),
     })
 }

@@ -68,7 +68,7 @@ fn refused(summary: &Summary) -> Option<String> {
 }
 
 fn not_simulated(summary: &Summary) -> Option<String> {
-    let text = "Parts of the inputs were not simulated, so the real cluster may differ. They are listed below.";
+    let text = "The notes below say what was not simulated or was assumed. The real cluster may differ there.";
     (!summary.provenance.not_simulated.is_empty()).then(|| text.into())
 }
 

@@ -42,7 +42,7 @@ pub fn facts(summary: &Summary) -> Vec<(&'static str, String)> {
         if containers.unused > 0 { format!(", {} never used", number(containers.unused)) } else { String::new() };
     let judged = count(summary.queues.iter().filter(|queue| queue.share_met.is_some()).count() as u64, "queue");
     let end = if summary.end_ms < 60_000 { String::new() } else { format!(" ({})", duration(summary.end_ms)) };
-    let left_out = summary.provenance.not_simulated.len() as u64;
+    let notes = summary.provenance.not_simulated.len() as u64;
     let facts = [
         (
             "Apps",
@@ -72,14 +72,15 @@ pub fn facts(summary: &Summary) -> Vec<(&'static str, String)> {
             (containers.preempted > 0).then(|| wasted(containers.preempted, total.preempted_resource_seconds)),
         ),
         ("On lost nodes", (containers.lost > 0).then(|| wasted(containers.lost, total.lost_resource_seconds))),
-        ("Not simulated", (left_out > 0).then(|| format!("see the {} on the inputs", count(left_out, "note")))),
+        ("Notes", (notes > 0).then(|| format!("{}, on what was not simulated or was assumed", number(notes)))),
     ];
     facts.into_iter().filter_map(|(label, text)| Some((label, text?))).collect()
 }
 
 /// Lists of lines with their titles, without the empty ones.
 pub fn notes(summary: &Summary) -> Vec<(&'static str, Vec<String>)> {
-    let lists = [("Not simulated", &summary.provenance.not_simulated), ("Warnings", &summary.provenance.warnings)];
+    let lists =
+        [("Not simulated, or assumed", &summary.provenance.not_simulated), ("Warnings", &summary.provenance.warnings)];
     let lists = lists.into_iter().filter(|(_, lines)| !lines.is_empty());
     lists.map(|(title, lines)| (title, lines.iter().map(|line| printable(line).into()).collect())).collect()
 }
