@@ -173,6 +173,9 @@ pub trait Policy: DynClone + fmt::Debug + Send + Sync {
     /// A node has joined, changed its size, or been lost with all that ran on it.
     fn node_changed(&mut self, cx: &mut Context<'_>, node: NodeId) {}
 
+    /// Follows [`Self::node_changed`] if a resize gave the node another size than it had.
+    fn node_resized(&mut self, cx: &mut Context<'_>, node: NodeId) {}
+
     /// Whether the ResourceManager fails whenever it records the start or the end of an attempt. Masters then get their
     /// container and never start, new unmanaged ones hear of no ended task, and no app leaves or gives up its asks.
     fn is_jammed(&self) -> bool {

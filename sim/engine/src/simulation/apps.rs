@@ -35,6 +35,13 @@ impl Context<'_> {
             (if policy.is_jammed() { Life::Stranded } else { life }, None, None);
     }
 
+    /// Fails an app whose attempt has just started, before it asks for anything.
+    pub fn fail(&mut self, policy: &mut dyn Policy, id: AppId, reason: &crate::Refusal) {
+        self.record(Record::AskRefused { app: id, reason });
+        self.stop_master(policy, id, Life::Ending(Outcome::Failed));
+        self.follow_up(0, FollowUp::EndAttempt { app: id, turns_to_removal: 0 });
+    }
+
     /// The master's container has ended. Being preempted or lost is not the app's fault, and uses up no attempt.
     pub(crate) fn master_exited(&mut self, policy: &mut dyn Policy, id: AppId) {
         let app = &self.apps[id];
@@ -136,6 +143,9 @@ impl Run<'_> {
         (app.attempt, app.attempt_started_at) = (app.attempt + 1, now);
         let is_managed = app.master_ask.is_some();
         self.policy.attempt_started(&mut self.cx, id);
+        if self.cx.apps[id].life != Life::Starting {
+            return;
+        }
         if is_managed { self.cx.follow_up(0, FollowUp::AskForMaster(id)) } else { self.start_master(id) }
     }
 

@@ -153,6 +153,9 @@ impl Run<'_> {
             let before = self.set_size(node, size.clone());
             self.cx.record(Record::NodeResized { node, before: &before });
             self.policy.node_changed(&mut self.cx, node);
+            if before != *size {
+                self.policy.node_resized(&mut self.cx, node);
+            }
         }
         Ok(())
     }

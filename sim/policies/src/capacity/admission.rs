@@ -11,7 +11,16 @@ use super::{
     placement::Applicant,
     queues::{Birth, QueueRef, Tree},
 };
-use crate::yarn::{Caller, QueueLabels, Site};
+use crate::yarn::{Caller, QueueLabels};
+
+/// What the first attempt needs to know of its app's admission.
+#[derive(Clone, Copy, Debug, Default)]
+pub(super) struct Admitted {
+    pub leaf: QueueRef,
+    pub is_labelled_late: bool,
+    /// Whether the queue was created under a name such as `users.ana`, by which Hadoop cannot find it again.
+    pub is_name_lost: bool,
+}
 
 impl Capacity {
     pub(super) fn admit_app(
@@ -21,7 +30,7 @@ impl Capacity {
         submission: &Submission,
     ) -> Result<Admission, Rejection> {
         self.follow_cluster(cx);
-        let tags = Site::tags(submission)?;
+        let tags = self.config.site.tags(submission)?;
         let asked = submission.queue.as_deref().unwrap_or("default");
         let placed = self.place(cx, user, submission, &tags)?;
         if asked.is_empty() {
@@ -36,6 +45,9 @@ impl Capacity {
         let label = self.config.site.master_label(submission);
         // The default label of a queue that does not exist yet applies too late for the first attempt's AM limit.
         let is_labelled_late = known.is_none() && label.is_none();
+        if let Some(label) = label.filter(|_| known.is_none() && cx.rules.labels_enabled) {
+            cx.partition_id(label);
+        }
         let mut master_ask =
             submission.am.as_ref().map(|size| self.serve_size(cx, known, size, label, true)).transpose()?;
         let mut priority = self.grant_priority(known, Caller::of(cx, user), submission.priority)?;
@@ -64,7 +76,7 @@ impl Capacity {
         {
             *partition = cx.partition_id(default);
         }
-        self.admitted = (leaf, is_labelled_late);
+        self.admitted = Admitted { leaf, is_labelled_late, is_name_lost: self.tree.find(name).is_none() };
         Ok(Admission { queue: self.tree[leaf].id, priority, master_ask, lifetime })
     }
 
@@ -105,9 +117,12 @@ impl Capacity {
             .filter(|queue| queue.is_leaf())
             .map_or(most.clone(), |leaf| most.min_each(&leaf.settings.max_allocation));
         site.check_size(size, &most_here)?;
+        // Without a queue to check it against, any label will do.
         let partition = match queue {
-            Some(queue) => site.partition(cluster, label, &queue.settings.labels)?,
-            None => site.partition(cluster, label, &QueueLabels { accessible: vec!["*".into()], default: None })?,
+            None if cluster.rules.labels_enabled => cluster.labels.find(label.unwrap_or_default()).unwrap_or_default(),
+            _ => {
+                site.partition(cluster, label, queue.map_or(&QueueLabels::default(), |queue| &queue.settings.labels))?
+            }
         };
         let cap = if is_master { &most_here } else { &most };
         Ok((self.config.calculator.normalise(size, &site.minimum, cap, &site.minimum), partition))

@@ -16,6 +16,10 @@ pub(super) struct AppState {
     pub tenant: TenantId,
     /// Whether it makes its user count as active in its leaf.
     pub is_asking: bool,
+    /// The priority that it was submitted with, which Hadoop's scheduler never updates.
+    pub priority: i32,
+    /// See [`Admitted`](super::admission::Admitted).
+    pub is_name_lost: bool,
 }
 
 #[derive(Clone, Debug, Default)]

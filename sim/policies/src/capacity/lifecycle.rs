@@ -4,6 +4,7 @@ use schedlab_engine::{AppId, Context, PartitionId, QueueId, Refusal, Resources, 
 
 use super::{
     Capacity,
+    admission::Admitted,
     attempt::{AppState, Attempt, Usage},
     config::{Kind, QueueState},
     queues::QueueRef,
@@ -14,8 +15,10 @@ impl Capacity {
     pub(super) fn start_attempt(&mut self, cx: &mut Context<'_>, id: AppId) {
         let app = cx.app(id);
         let previous = (app.attempt > 1).then(|| self.apps[id].attempt);
-        let (leaf, is_master_unlabelled) =
-            previous.map_or(self.admitted, |previous| (self.attempts[previous].leaf, false));
+        let Admitted { leaf, is_labelled_late, is_name_lost } = previous
+            .map_or(self.admitted, |previous| Admitted { leaf: self.attempts[previous].leaf, ..Admitted::default() });
+        let priority = if previous.is_some() { self.apps[id].priority } else { app.priority };
+        let cannot_start = is_name_lost && is_labelled_late && app.master_ask.is_some();
         let tenant = self.tenant(leaf, app.user);
         let (am_size, am_partition) =
             app.master_ask.clone().unwrap_or((self.config.site.minimum.clone(), PartitionId::DEFAULT));
@@ -24,11 +27,11 @@ impl Capacity {
             leaf,
             tenant,
             number: app.number,
-            priority: app.priority,
+            priority,
             submitted_at: app.submitted_at,
             started_at: cx.now(),
             am_size,
-            am_partition: if is_master_unlabelled { PartitionId::DEFAULT } else { am_partition },
+            am_partition: if is_labelled_late { PartitionId::DEFAULT } else { am_partition },
             ..Attempt::default()
         };
         let inherited = previous.filter(|_| app.inherited).map(|previous| &self.attempts[previous]);
@@ -44,11 +47,18 @@ impl Capacity {
             self.apps[id].attempt = attempt;
         } else {
             self.tenants[tenant].holders += 1;
-            *self.apps.entry(id) = AppState { attempt, tenant, is_asking: false };
+            *self.apps.entry(id) = AppState { attempt, tenant, is_asking: false, priority, is_name_lost };
         }
         self.watch(cx, attempt, watches);
         self.track(cx, id);
         self.enter_leaf(cx, id);
+        if cannot_start {
+            cx.fail(
+                self,
+                id,
+                &Refusal::Unknown("its queue was created, and can only be found by its full path".into()),
+            );
+        }
     }
 
     pub(super) fn enter_leaf(&mut self, cx: &mut Context<'_>, app: AppId) {
@@ -147,6 +157,7 @@ impl Capacity {
     }
 
     /// An attempt that is not served goes into the waiting line, even one that a limit on parallel apps holds back.
+    /// A change back to the priority at submission is reported and has no effect.
     pub(super) fn change_priority(
         &mut self,
         cx: &mut Context<'_>,
@@ -156,7 +167,7 @@ impl Capacity {
     ) -> Result<i32, Refusal> {
         let (id, leaf) = (self.apps[app].attempt, self.attempt_of(app).leaf);
         let priority = self.grant_priority(Some(leaf), Caller::of(cx, by), Some(wanted))?;
-        if priority != self.attempts[id].priority {
+        if priority != self.apps[app].priority {
             self.wake(cx, leaf);
             self.forget_misplacement(id);
             let (was_served, was_waiting) = (self.unserve(id), self.attempts[id].is_waiting);
@@ -203,7 +214,7 @@ impl Capacity {
         self.shift_pending(cx, app, 1);
         self.wake(cx, source);
         self.stop_asking(cx, app);
-        self.apps[app].tenant = tenant;
+        (self.apps[app].tenant, self.apps[app].is_name_lost) = (tenant, false);
         if cx.app(app).is_asking() {
             self.start_asking(cx, app);
         }

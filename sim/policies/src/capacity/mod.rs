@@ -28,7 +28,7 @@ use attempt::{AppState, Attempt, AttemptId};
 use config::{Access, Config};
 use monitors::Monitor;
 use parallel::ParallelApps;
-use queues::{QueueRef, Tree};
+use queues::Tree;
 use schedlab_engine::{
     Admission, AppId, AskChange, Cluster, Container, ContainerId, Context, NodeId, PartitionId, Policy, QueueId,
     QueueView, Refusal, Rejection, Request, Reservation, Resources, Rest, Rules, Slab, Submission, Table, Timer,
@@ -63,8 +63,7 @@ struct Capacity {
     monitors: Vec<Monitor>,
     /// Tells the timers of these monitors from those of the ones before a refresh.
     monitor_generation: u32,
-    /// The leaf of the app that was last admitted, and whether its master counts in the default partition.
-    admitted: (QueueRef, bool),
+    admitted: admission::Admitted,
     /// How many partitions every queue has a share in.
     bound_partitions: usize,
     /// Whether nodes have changed while there was no app. Thousands join at once, and one update does for all.
@@ -85,7 +84,7 @@ impl Capacity {
             parallel: ParallelApps::default(),
             monitors: Vec::new(),
             monitor_generation: 0,
-            admitted: (Tree::ROOT, false),
+            admitted: admission::Admitted::default(),
             bound_partitions: 0,
             is_stale: true,
         }
@@ -117,7 +116,8 @@ impl Policy for Capacity {
 
     fn normalise(&self, cluster: &Cluster, app: AppId, request: &Request) -> Result<(Resources, PartitionId), Refusal> {
         let label = self.config.site.request_label(cluster.app(app).label.as_ref(), request.label.as_ref());
-        let leaf = Some(self.attempt_of(app).leaf).filter(|&leaf| self.tree[leaf].is_attached);
+        let leaf =
+            Some(self.attempt_of(app).leaf).filter(|&leaf| self.tree[leaf].is_attached && !self.apps[app].is_name_lost);
         self.serve_size(cluster, leaf, &request.size, label, false)
     }
 
@@ -167,6 +167,14 @@ impl Policy for Capacity {
         if self.tree[Tree::ROOT].apps > 0 {
             self.follow_cluster(cx);
         }
+    }
+
+    /// Hadoop treats a resize as a change of the node's label, and that ends its reservation.
+    fn node_resized(&mut self, cx: &mut Context<'_>, node: NodeId) {
+        if cx.node(node).reservation.is_some() {
+            cx.cancel_reservation(self, node);
+        }
+        self.node_changed(cx, node);
     }
 
     fn may_operate(&self, cluster: &Cluster, caller: UserId, owner: UserId, queue: QueueId) -> bool {

@@ -98,7 +98,7 @@ impl Policy for Fifo {
     }
 
     fn admit(&mut self, cx: &mut Context<'_>, _: UserId, submission: &Submission) -> Result<Admission, Rejection> {
-        Site::tags(submission)?;
+        self.site.tags(submission)?;
         if submission.queue.as_deref() == Some("") {
             return Err(Refusal::Invalid("the name of its queue is empty".into()).into());
         }
@@ -152,7 +152,7 @@ impl Policy for Fifo {
         self.leave_line(cx.app(app).number);
     }
 
-    fn node_changed(&mut self, cx: &mut Context<'_>, node: NodeId) {
+    fn node_resized(&mut self, cx: &mut Context<'_>, node: NodeId) {
         self.resizes.notice(cx, node);
     }
 

@@ -32,6 +32,7 @@ keys! { "yarn.";
     AM_LABEL = "resourcemanager.node-labels.am.default-node-label-expression", Exact, "Label of masters";
     PLACE_BY_TAG = "resourcemanager.application-tag-based-placement.enable", Exact, "Place an app as the user in its `userid=` tag";
     TAG_USERS = "resourcemanager.application-tag-based-placement.username.whitelist", Exact, "Who may be placed by tag";
+    LOWER_TAGS = "resourcemanager.application-tag-based-placement.force-lowercase", Exact, "Whether tags are put in lower case";
     AM_BLACKLIST = "resourcemanager.am-scheduling.node-blacklisting-<setting>", Ignored, "No simulated failure blacklists a master's node";
     PORT_IN_NAME = "scheduler.include-port-in-node-name", Ignored, "Nodes are known by name alone";
 }
@@ -78,6 +79,7 @@ pub struct Site {
     enforced_labels: Vec<Name>,
     am_label: Option<Name>,
     placed_by_tag: Vec<Name>,
+    lowers_tags: bool,
     rules: Rules,
 }
 
@@ -111,6 +113,7 @@ impl Site {
             enforced_labels: names(ENFORCED_LABELS),
             am_label: reader.text(AM_LABEL).filter(|label| !label.is_empty()).map(Name::from),
             placed_by_tag: if reader.flag(PLACE_BY_TAG, false) { tag_users } else { Vec::new() },
+            lowers_tags: reader.flag(LOWER_TAGS, true),
             rules: Rules {
                 node_heartbeat: Span(reader.get::<i64>(NODE_HEARTBEAT).unwrap_or(1000).max(0) as u64),
                 labels_enabled: reader.flag(LABELS_ENABLED, false),
@@ -193,9 +196,13 @@ impl Site {
         }
     }
 
-    /// An app's tags as YARN keeps them: in lower case, sorted, and each once.
-    pub fn tags(submission: &Submission) -> Result<Vec<String>, Refusal> {
-        let mut tags: Vec<_> = submission.tags.iter().map(|tag| tag.to_lowercase()).collect();
+    /// An app's tags as YARN keeps them: by default in lower case, sorted, and each once.
+    pub fn tags(&self, submission: &Submission) -> Result<Vec<String>, Refusal> {
+        let mut tags: Vec<_> = submission
+            .tags
+            .iter()
+            .map(|tag| if self.lowers_tags { tag.to_lowercase() } else { tag.to_string() })
+            .collect();
         tags.sort();
         tags.dedup();
         let is_valid = |tag: &String| tag.len() <= 100 && tag.bytes().all(|byte| (32..127).contains(&byte));

@@ -70,4 +70,16 @@ def files(family: str, seed: str) -> dict[str, str]:
         app = workload.submit(world, number, at)
         events += [app, *operations.on_app(world, app)]
     events += operations.on_cluster(world, times[-1])
+    _name_known_users_only(events)
     return {**texts, TRACE: trace([*events, workload.end(times)])}
+
+
+def _name_known_users_only(events: list[Event]) -> None:
+    """Hadoop caches a user's groups, so naming a user before the trace has given them would hide them."""
+    unknown = {event["user"] for event in events if event["type"] == "submit"}
+    for event in sorted(events, key=lambda event: event["at"]):
+        unknown.discard(event.get("user"))
+        if event.get("by") in unknown:
+            del event["by"]
+        if "tags" in event:
+            event["tags"] = [tag for tag in event["tags"] if tag.lower().removeprefix("userid=") not in unknown]
