@@ -144,6 +144,11 @@ impl App {
         self.life == Life::Starting && self.master_ask.is_some()
     }
 
+    /// Whether it has left, so that its id is free for another.
+    pub fn has_ended(&self) -> bool {
+        self.life == Life::Ended
+    }
+
     /// The blacklist does not bind the master's own container.
     #[inline]
     pub fn has_blacklisted(&self, node: &Node) -> bool {

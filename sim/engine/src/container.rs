@@ -47,6 +47,7 @@ pub struct Container {
     pub number: u32,
     /// Orders an app's containers as YARN's container ids do: one that was reserved for keeps its earlier id.
     pub serial: u32,
+    pub was_reserved: bool,
     pub key: AskKey,
     pub size: Resources,
     /// The partition that was asked for, which is not the node's if that was borrowed.
@@ -70,7 +71,8 @@ impl Container {
         matches!(self.state, ContainerState::Allocated | ContainerState::Surplus | ContainerState::Running)
     }
 
-    pub(crate) fn holds_room(&self) -> bool {
+    /// Whether its node's free room leaves it out.
+    pub fn holds_room(&self) -> bool {
         self.is_live() || self.state == ContainerState::Dying { holds_room: true }
     }
 }

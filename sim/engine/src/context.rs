@@ -3,7 +3,7 @@
 use std::{collections::VecDeque, ops::Deref};
 
 use crate::{
-    AppId, Cause, Cluster, GateId, Heartbeats, NodeId, PartitionId, QueueId, Record, Sink, Timer, UserId,
+    AppId, Cause, Cluster, GateId, Heartbeats, NodeId, PartitionId, QueueId, Record, Resources, Sink, Timer, UserId,
     agenda::Agenda,
     app::Life,
     pulse::Pulse,
@@ -31,13 +31,28 @@ pub(crate) struct State {
     pub countdowns: u64,
     /// With heartbeats off: whether the policy's turn is on the agenda.
     pub will_decide: bool,
+    /// By how much the next allocation may exceed its node's room.
+    pub overbooked: Resources,
 }
 
 impl State {
     pub fn new(cluster: Cluster) -> Self {
         let (agenda, pulse, waits, follow_ups, beating, busy_until, placements, countdowns, will_decide) =
             Default::default();
-        Self { cluster, agenda, pulse, waits, follow_ups, beating, busy_until, placements, countdowns, will_decide }
+        let overbooked = Resources::NONE;
+        Self {
+            cluster,
+            agenda,
+            pulse,
+            waits,
+            follow_ups,
+            beating,
+            busy_until,
+            placements,
+            countdowns,
+            will_decide,
+            overbooked,
+        }
     }
 }
 

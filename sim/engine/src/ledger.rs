@@ -44,6 +44,7 @@ impl Context<'_> {
             node,
             number: app.allocations,
             serial: serial.unwrap_or(app.serials),
+            was_reserved: serial.is_some(),
             key,
             size: size.clone(),
             asked_partition: ask.partition,
@@ -81,11 +82,18 @@ impl Context<'_> {
         id
     }
 
-    fn assert_room(&self, id: NodeId, size: &Resources) {
+    /// Lets the next allocation take the room of a container that goes on running. Hadoop's lazy preemption does that
+    /// by mistake, and a [`Checker`](crate::Checker) reports it.
+    pub fn overbook(&mut self, id: ContainerId) {
+        self.state.overbooked += &self.state.cluster.containers[id].size;
+    }
+
+    fn assert_room(&mut self, id: NodeId, size: &Resources) {
+        let overbooked = std::mem::take(&mut self.state.overbooked);
         let (node, enforced) = (&self.nodes[id], self.rules.enforced);
         let once_dying_are_gone = || {
             let dying = self.containers_on(id).map(|each| &self.containers[each]).filter(|each| !each.is_live());
-            dying.map(|each| &each.size).sum::<Resources>() + &node.free
+            dying.map(|each| &each.size).sum::<Resources>() + &node.free + &overbooked
         };
         let fits = enforced.fits(size, &node.free) || enforced.fits(size, &once_dying_are_gone());
         assert!(fits && !node.is_lost, "the policy chose node {}, which has no room", self.node_name(id));
@@ -119,8 +127,10 @@ impl Context<'_> {
 
     /// Moves a reservation to a node that has none, without a call of [`Policy::unreserved`].
     pub fn move_reservation(&mut self, from: NodeId, to: NodeId) {
-        let reservation = Reservation { since: self.moment, ..self.unreserve(from) };
-        self.place_reservation(to, reservation);
+        let reservation = self.nodes[from].reservation.as_deref().cloned().expect("a reservation to move");
+        // In this order its ask keeps its place among those with reservations.
+        self.place_reservation(to, Reservation { since: self.moment, ..reservation });
+        self.unreserve(from);
     }
 
     fn place_reservation(&mut self, node: NodeId, reservation: Reservation) {
