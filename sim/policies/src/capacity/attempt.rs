@@ -20,6 +20,7 @@ pub(super) struct AppState {
     pub priority: i32,
     /// See [`Admitted`](super::admission::Admitted).
     pub is_name_lost: bool,
+    pub moved_at: Time,
 }
 
 #[derive(Clone, Debug, Default)]

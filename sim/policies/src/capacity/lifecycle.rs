@@ -47,7 +47,7 @@ impl Capacity {
             self.apps[id].attempt = attempt;
         } else {
             self.tenants[tenant].holders += 1;
-            *self.apps.entry(id) = AppState { attempt, tenant, is_asking: false, priority, is_name_lost };
+            *self.apps.entry(id) = AppState { attempt, tenant, priority, is_name_lost, ..AppState::default() };
         }
         self.watch(cx, attempt, watches);
         self.track(cx, id);

@@ -2,7 +2,8 @@
 //!
 //! `config` reads the settings, and `queues` and `capacities` turn them into a tree with guarantees. An app comes in
 //! through `placement` and `admission`, passes the limits in `parallel` and `activation`, and takes its place in
-//! `order`. `assign` answers a heartbeat, under the limits of `users`. `usage` and `lifecycle` keep the books.
+//! `order`. `assign` answers a heartbeat, under the limits of `users`. `usage` and `lifecycle` keep the books, and
+//! `monitors` runs `preemption` and the other duties that come at intervals.
 
 mod activation;
 mod admission;
@@ -18,6 +19,7 @@ mod order;
 mod parallel;
 mod partitions;
 mod placement;
+mod preemption;
 mod queues;
 mod usage;
 mod users;
@@ -26,8 +28,9 @@ use std::sync::Arc;
 
 use attempt::{AppState, Attempt, AttemptId};
 use config::{Access, Config};
-use monitors::Monitor;
+use monitors::{Monitor, Vigil};
 use parallel::ParallelApps;
+use preemption::Preemption;
 use queues::Tree;
 use schedlab_engine::{
     Admission, AppId, AskChange, Cluster, Container, ContainerId, Context, NodeId, PartitionId, Policy, QueueId,
@@ -46,7 +49,7 @@ pub const REGISTRATION: Registration = Registration {
     name: "capacity",
     about: "Hadoop's CapacityScheduler",
     hadoop_class: Some(".capacity.CapacityScheduler"),
-    keys: &[site::KEYS, config::keys::KEYS],
+    keys: &[site::KEYS, config::keys::KEYS, preemption::keys::KEYS],
     build: |setup| Box::new(Capacity::new(setup)),
 };
 
@@ -64,6 +67,8 @@ struct Capacity {
     /// Tells the timers of these monitors from those of the ones before a refresh.
     monitor_generation: u32,
     admitted: admission::Admitted,
+    vigil: Vigil,
+    preemption: Preemption,
     /// How many partitions every queue has a share in.
     bound_partitions: usize,
     /// Whether nodes have changed while there was no app. Thousands join at once, and one update does for all.
@@ -85,6 +90,8 @@ impl Capacity {
             monitors: Vec::new(),
             monitor_generation: 0,
             admitted: admission::Admitted::default(),
+            vigil: Vigil::Stirred,
+            preemption: Preemption::default(),
             bound_partitions: 0,
             is_stale: true,
         }
@@ -154,12 +161,14 @@ impl Policy for Capacity {
         self.poll_headroom(cx, self.apps[app].attempt);
     }
 
-    fn released(&mut self, cx: &mut Context<'_>, _: ContainerId, container: &Container) {
+    fn released(&mut self, cx: &mut Context<'_>, id: ContainerId, container: &Container) {
         self.follow_release(cx, container);
+        self.follow_victim(cx, id, container);
     }
 
     fn unreserved(&mut self, cx: &mut Context<'_>, node: NodeId, reservation: &Reservation) {
         self.follow_cancellation(cx, node, reservation);
+        self.drop_killable(cx, reservation.app, reservation.serial, node);
     }
 
     fn node_changed(&mut self, cx: &mut Context<'_>, _: NodeId) {

@@ -3,7 +3,7 @@
 use schedlab_engine::{Context, Span, Timer};
 use schedlab_settings::{Key, Reader};
 
-use super::{Capacity, config::keys};
+use super::{Capacity, config::keys, preemption};
 
 const PREEMPTION: &str =
     "org.apache.hadoop.yarn.server.resourcemanager.monitor.capacity.ProportionalCapacityPreemptionPolicy";
@@ -19,6 +19,16 @@ pub(super) enum Duty {
 pub(super) struct Monitor {
     pub duty: Duty,
     pub interval: Span,
+}
+
+/// Whether another round of preemption could find anything new.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum Vigil {
+    /// A queue may have changed since the last round began.
+    Stirred,
+    Calm,
+    /// The monitor with that index has set no timer, and waits for a change.
+    Asleep(usize),
 }
 
 impl Monitor {
@@ -41,7 +51,7 @@ impl Monitor {
         let read = |class: &str| match class.rsplit('.').next() {
             Some("AutoCreatedQueueDeletionPolicy") => monitor(Duty::RemoveIdleQueues, keys::QUEUE_EXPIRY, 300, 1000),
             Some("QueueManagementDynamicEditPolicy") => monitor(Duty::ManageLeaves, keys::MANAGEMENT_INTERVAL, 1500, 1),
-            Some("ProportionalCapacityPreemptionPolicy") => Some(Self { duty: Duty::Preempt, interval: Span(3000) }),
+            Some("ProportionalCapacityPreemptionPolicy") => monitor(Duty::Preempt, preemption::keys::INTERVAL, 3000, 1),
             Some("QueueConfigurationAutoRefreshPolicy") => {
                 reader
                     .warn(keys::MONITORS, "files are not watched for changes; a trace's `refresh` event does that job");
@@ -64,8 +74,19 @@ impl Capacity {
     pub(super) fn start_monitors(&mut self, cx: &mut Context<'_>) {
         let kept = |new: &Monitor| *self.monitors.iter().find(|old| old.duty == new.duty).unwrap_or(new);
         self.monitors = self.config.monitors.iter().map(kept).collect();
-        self.monitor_generation += 1;
+        (self.monitor_generation, self.vigil) = (self.monitor_generation + 1, Vigil::Stirred);
+        if self.monitors.iter().all(|monitor| monitor.duty != Duty::Preempt) {
+            self.forget_chosen();
+        }
         (0..self.monitors.len()).for_each(|index| self.plan_monitor(cx, index));
+    }
+
+    /// A queue is about to change.
+    #[inline]
+    pub(super) fn stir(&mut self, cx: &mut Context<'_>) {
+        if let Vigil::Asleep(index) = std::mem::replace(&mut self.vigil, Vigil::Stirred) {
+            self.plan_monitor(cx, index);
+        }
     }
 
     fn plan_monitor(&self, cx: &mut Context<'_>, index: usize) {
@@ -87,7 +108,14 @@ impl Capacity {
                     }
                 }
             }
-            Duty::Preempt => {}
+            Duty::Preempt => {
+                self.vigil = Vigil::Calm;
+                let is_busy = self.preempt(cx);
+                if !is_busy && self.vigil == Vigil::Calm && cx.may_skip() {
+                    self.vigil = Vigil::Asleep(timer.kind.into());
+                    return;
+                }
+            }
         }
         self.plan_monitor(cx, timer.kind.into());
     }

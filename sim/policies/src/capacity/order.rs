@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 
 use super::{
     Capacity,
-    attempt::{AttemptId, Place},
+    attempt::{Attempt, AttemptId, Place},
     config::AppOrder,
     queues::QueueRef,
 };
@@ -22,6 +22,10 @@ impl Serving {
     pub fn len(&self) -> usize {
         self.all.len()
     }
+
+    pub fn has_misplaced(&self) -> bool {
+        !self.misplaced.is_empty()
+    }
 }
 
 impl Capacity {
@@ -31,10 +35,9 @@ impl Capacity {
         leaf.waiting.in_order().into_iter().chain(leaf.serving.all.iter().map(|&(_, attempt)| attempt))
     }
 
-    /// Makes an attempt one of those that are served, or moves it to where it belongs among them.
-    pub(super) fn serve(&mut self, id: AttemptId) {
-        let attempt = &self.attempts[id];
-        let key = match self.tree[attempt.leaf].settings.order {
+    #[inline]
+    pub(super) fn serving_key(&self, attempt: &Attempt) -> [u64; 3] {
+        match self.tree[attempt.leaf].settings.order {
             AppOrder::Fifo { .. } => attempt.fifo_key(),
             AppOrder::Fair { size_based } => {
                 let is_weighed = size_based && attempt.seen_used != 0;
@@ -43,8 +46,13 @@ impl Capacity {
                 let magnitude = attempt.seen_used as f64 / weight;
                 [magnitude.to_bits(), attempt.started_at.0 << 1 | u64::from(attempt.seen_demand == 0), attempt.number]
             }
-        };
-        if attempt.place != Some((key, id)) {
+        }
+    }
+
+    /// Makes an attempt one of those that are served, or moves it to where it belongs among them.
+    pub(super) fn serve(&mut self, id: AttemptId) {
+        let key = self.serving_key(&self.attempts[id]);
+        if self.attempts[id].place != Some((key, id)) {
             self.unserve(id);
             self.tree[self.attempts[id].leaf].serving.all.insert((key, id));
             self.attempts[id].place = Some((key, id));

@@ -15,7 +15,7 @@ use schedlab_engine::Name;
 use schedlab_settings::{Reader, Settings};
 pub(super) use source::{Access, Source};
 
-use super::{monitors::Monitor, placement::Placement};
+use super::{monitors::Monitor, placement::Placement, preemption::PreemptionSettings};
 use crate::yarn::{Calculator, Site};
 
 const PREFIX: &str = "yarn.scheduler.capacity.";
@@ -42,6 +42,7 @@ pub(super) struct Config {
     pub placement: Placement,
     pub workflows: Workflows,
     pub monitors: Vec<Monitor>,
+    pub preemption: PreemptionSettings,
     /// In seconds.
     pub queue_expiry: i64,
     default_user_parallel_apps: i32,
@@ -83,6 +84,7 @@ impl Config {
             placement: Placement::read(reader),
             workflows: Workflows::read(reader),
             monitors: Monitor::read_all(reader),
+            preemption: PreemptionSettings::read(reader),
             queue_expiry: reader.get(keys::QUEUE_EXPIRY).unwrap_or(300),
             default_user_parallel_apps: reader.get(keys::DEFAULT_USER_PARALLEL_APPS).unwrap_or(i32::MAX),
             user_parallel_apps: BTreeMap::new(),

@@ -48,6 +48,8 @@ pub(super) struct Share {
     pub used: Resources,
     pub pending: Resources,
     pub reserved: Resources,
+    /// What lazy preemption has given up of its usage.
+    pub killable: Resources,
     pub guarantee: Resources,
     pub maximum: Resources,
     /// Its place among its siblings.
