@@ -206,6 +206,7 @@ impl Capacity {
                 // The metrics follow a reservation, and the leaves' own counts of what is reserved do not.
                 reserved_as.into_iter().for_each(|partition| self.count_in_metrics(leaf, partition, &(&size * sign)));
             }
+            self.enforce_maxima(cx, target, cx.node(node).partition);
         }
         self.leave_leaf(cx, app);
         self.shift_pending(cx, app, -1);
@@ -215,6 +216,7 @@ impl Capacity {
         self.wake(cx, source);
         self.stop_asking(cx, app);
         (self.apps[app].tenant, self.apps[app].is_name_lost) = (tenant, false);
+        self.apps[app].moved_at = cx.now();
         if cx.app(app).is_asking() {
             self.start_asking(cx, app);
         }

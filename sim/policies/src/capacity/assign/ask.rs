@@ -144,7 +144,8 @@ impl Capacity {
         if !calculator.fits(&ask.size, &node.size) {
             return None;
         }
-        let fits = calculator.holds_one(&ask.size, &node.free);
+        let fits = calculator.holds_one(&ask.size, &node.free)
+            || self.evictions(cx, self.attempts[id].leaf, offer.node, &ask.size).is_some();
         let plain = if fits { Move::Allocate { instead_of: None } } else { Move::Reserve };
         if is_reserved || !self.config.continue_looking {
             return Some(plain);
@@ -232,6 +233,7 @@ impl Capacity {
     /// A heartbeat that only renews a reservation can be skipped, since renewals are derived from the clock.
     pub(super) fn rest_of_reserved(&self, cx: &Context<'_>, node: NodeId) -> Rest {
         let names_hosts = cx.node(node).reservation.as_ref().is_some_and(|held| cx.app(held.app).names_hosts);
-        if names_hosts { Rest::Never } else { Rest::UntilNodeChanges }
+        // Whether it may evict depends on its leaf's usage.
+        if names_hosts || !self.killable_room(cx, node).is_none() { Rest::Never } else { Rest::UntilNodeChanges }
     }
 }

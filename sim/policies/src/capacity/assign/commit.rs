@@ -3,7 +3,7 @@
 use schedlab_engine::{Context, NodeId, Resources};
 
 use super::{Move, Offer, Proposal};
-use crate::capacity::Capacity;
+use crate::capacity::{Capacity, preemption::Evictions};
 
 impl Capacity {
     /// Says whether the proposal was carried out.
@@ -16,10 +16,13 @@ impl Capacity {
         if given_up.is_some() {
             self.poll_headroom(cx, id);
         }
+        let leaf = self.attempts[id].leaf;
+        let evictions = self.evictions(cx, leaf, node, &size).unwrap_or_default();
         let released = given_up
             .and_then(|other| cx.node(other).reservation.as_ref())
             .map_or(Resources::NONE, |held| held.size.clone());
-        if !self.accepts(cx, offer, proposal, &size, &released) {
+        let has_room = proposal.action == Move::Reserve || self.has_room_for(cx, node, &size, &evictions);
+        if !has_room || !self.accepts(cx, offer, proposal, &size, &(released + &evictions.size)) {
             return false;
         }
         if proposal.action == Move::Reserve {
@@ -27,6 +30,7 @@ impl Capacity {
             let reservation = cx.node(node).reservation.as_deref().cloned().expect("the new reservation");
             self.count_reservation(cx, node, &reservation, 1);
         } else {
+            self.evict(cx, leaf, &evictions);
             cx.allocate(app, proposal.key, node, proposal.locality);
             self.follow_grant(cx, app, asked, offer.partition, &size);
             if let Some(other) = given_up {
@@ -35,10 +39,16 @@ impl Capacity {
         }
         self.charge(cx, id, offer.partition, &size);
         self.misplace(id);
+        self.enforce_maxima(cx, leaf, offer.partition);
         true
     }
 
-    /// The node must have room, the user must not be over the limit already, and no queue may go over its maximum.
+    #[inline]
+    fn has_room_for(&self, cx: &Context<'_>, node: NodeId, size: &Resources, evictions: &Evictions) -> bool {
+        !evictions.is_outdated && self.config.calculator.fits(size, &(&cx.node(node).free + &evictions.size))
+    }
+
+    /// The user must not be over the limit already, and no queue may go over its maximum.
     #[inline]
     fn accepts(
         &mut self,
@@ -59,8 +69,7 @@ impl Capacity {
                 if offer.borrows { &cx.partitions[partition].size } else { &share.maximum },
             )
         };
-        (proposal.action == Move::Reserve || calculator.fits(size, &cx.node(offer.node).free))
-            && calculator.compare(&cx.size, &users, &self.weighted(&user_limit, tenant)).is_le()
+        calculator.compare(&cx.size, &users, &self.weighted(&user_limit, tenant)).is_le()
             && self.tree.lineage(leaf).all(stays_under_maximum)
     }
 
@@ -69,9 +78,12 @@ impl Capacity {
         let reservation = cx.node(node).reservation.as_deref().cloned().expect("a reserved node");
         let ask = cx.app(proposal.app).ask(proposal.key).expect("the ask that made the proposal");
         let (size, asked, partition) = (ask.size.clone(), ask.partition, cx.node(node).partition);
-        if !self.config.calculator.fits(&size, &cx.node(node).free) {
+        let leaf = self.attempt_of(proposal.app).leaf;
+        let evictions = self.evictions(cx, leaf, node, &size).unwrap_or_default();
+        if !self.has_room_for(cx, node, &size, &evictions) {
             return false;
         }
+        self.evict(cx, leaf, &evictions);
         cx.fulfil(node, proposal.locality);
         self.count_reservation(cx, node, &reservation, -1);
         self.follow_grant(cx, proposal.app, asked, partition, &size);

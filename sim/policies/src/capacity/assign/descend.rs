@@ -21,7 +21,7 @@ impl Capacity {
         most: &Resources,
     ) -> Resources {
         let share = self.tree.share(parent, partition);
-        self.config.calculator.min(&cx.size, most, &share.maximum) - &share.used
+        self.config.calculator.min(&cx.size, most, &share.maximum) - &share.used + &share.killable
     }
 
     #[inline]
@@ -50,11 +50,12 @@ impl Capacity {
         } else {
             calculator.min(&cx.size, &share.maximum, &limit.most)
         };
-        limit.headroom = most - &share.used;
-        calculator.compare(&cx.size, &share.used, most).is_lt()
+        let used = if self.tree[queue].children.is_empty() { &share.used } else { &(&share.used - &share.killable) };
+        limit.headroom = most - used;
+        calculator.compare(&cx.size, used, most).is_lt()
             || self.config.continue_looking
                 && calculator.is_positive(&cx.size, reserved)
-                && calculator.compare(&cx.size, &(&share.used - reserved), most).is_lt()
+                && calculator.compare(&cx.size, &(used - reserved), most).is_lt()
     }
 
     /// Closes a queue's gate if what stopped the offer is a maximum that is less than the whole partition.
@@ -154,9 +155,10 @@ impl Capacity {
         }
     }
 
-    /// Ends the doze of a queue and those above it. This must come before any change in it.
+    /// Ends the doze of a queue and those above it, and preemption's sleep. This must come before any change in it.
     #[inline]
     pub(in crate::capacity) fn wake(&mut self, cx: &mut Context<'_>, queue: QueueRef) {
+        self.stir(cx);
         if self.tree.lineage(queue).any(|each| self.tree[each].is_dozing) {
             self.wake_from_top(cx, queue);
         }

@@ -111,7 +111,7 @@ impl Capacity {
 
     #[inline]
     fn has_room(&self, cx: &Context<'_>, node: NodeId) -> bool {
-        self.config.calculator.fits(&self.config.site.minimum, &cx.node(node).free)
+        self.config.calculator.fits(&self.config.site.minimum, &(self.killable_room(cx, node) + &cx.node(node).free))
     }
 
     #[inline]
