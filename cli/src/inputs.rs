@@ -29,10 +29,10 @@ pub struct Inputs {
     /// So many equal nodes, or a file of them, besides any that the trace adds
     #[arg(long, value_name = "COUNT|FILE")]
     nodes: Option<Nodes>,
-    /// The memory of a node that gives no size, such as 128g [default: from yarn-site.xml, else 8g]
+    /// The memory of a node that gives no size, such as 128g [default: from yarn-site.xml, else 4g a vcore]
     #[arg(long, value_name = "SIZE", value_parser = units::megabytes)]
     node_memory: Option<i64>,
-    /// The vcores of a node that gives no size [default: from yarn-site.xml, else 8]
+    /// The vcores of a node that gives no size [default: from yarn-site.xml, else 32]
     #[arg(long, value_name = "COUNT", value_parser = units::vcores)]
     node_vcores: Option<i64>,
     /// The scheduler, such as capacity, fair, fifo or fcfs [default: from yarn-site.xml, else capacity]

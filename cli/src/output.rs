@@ -25,8 +25,10 @@ impl Output {
             return Ok(Self { file: File::create(path).with_context(failure)?, draft: None, path: path.into() });
         }
         let target = path.canonicalize().or_else(|_| std::path::absolute(path)).with_context(failure)?;
-        if inputs.iter().any(|input| input.canonicalize().is_ok_and(|input| input == target)) {
-            bail!("{} is an input of this run, and will not be overwritten", path.display());
+        // The folder of a refresh is not among the inputs until the run comes to it.
+        let is_conf = target.exists() && schedlab_scenarios::is_conf_file(&target);
+        if is_conf || inputs.iter().any(|input| input.canonicalize().is_ok_and(|input| input == target)) {
+            bail!("{} is an input, and will not be overwritten", path.display());
         }
         let folder = target.parent().unwrap_or(&target);
         let draft = tempfile::Builder::new().prefix(".schedlab-").make_in(folder, |path| File::create_new(path));

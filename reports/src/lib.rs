@@ -16,7 +16,7 @@ pub use amount::{Amount, Load};
 pub use collect::Collector;
 pub use decisions::DecisionLog;
 pub use report::{AppRow, Bucket, Report, Timeline};
-pub use show::printable;
+pub use show::{printable, queue_table};
 pub use summary::{
     AppCounts, CauseWait, ClusterSize, ContainerCounts, FORMAT_VERSION, Fate, Figures, Provenance, QueueFigures,
     Refusals, Spread, Summary, UnfinishedApp, Waiting,

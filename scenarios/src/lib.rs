@@ -14,6 +14,7 @@ mod review;
 mod scenario;
 mod text;
 
+pub use conf::is_conf_file;
 pub use error::Error;
 pub use events::Events;
 pub use key_table::key_table;

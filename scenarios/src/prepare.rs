@@ -69,7 +69,7 @@ impl Prepared {
 
     fn add_findings(&mut self) {
         for finding in self.events.take_findings() {
-            if !self.findings.iter().any(|known| known.is_like(&finding)) {
+            if !self.findings.iter().any(|known| known.text == finding.text) {
                 self.findings.push(finding);
             }
         }

@@ -14,11 +14,13 @@ const WINDOW_BYTES: usize = 1 << 16;
 
 /// Yields each object with the line on which it starts.
 ///
-/// It parses from a window on the file, since serde_json is several times faster on a slice than on a reader.
+/// It parses from a window on the file, since serde_json is several times faster on a string than on a reader.
 pub struct Objects<T> {
     source: Source,
     text: Text,
-    window: Vec<u8>,
+    window: String,
+    /// Bytes on their way into the window.
+    unchecked: Vec<u8>,
     position: usize,
     line: u64,
     object: PhantomData<fn() -> T>,
@@ -27,15 +29,23 @@ pub struct Objects<T> {
 impl<T: DeserializeOwned> Objects<T> {
     pub fn open(source: &Source) -> Result<Self, Error> {
         let (source, text) = (source.clone(), source.open()?);
-        Ok(Self { source, text, window: Vec::new(), position: 0, line: 1, object: PhantomData })
+        Ok(Self {
+            source,
+            text,
+            window: String::new(),
+            unchecked: Vec::new(),
+            position: 0,
+            line: 1,
+            object: PhantomData,
+        })
     }
 
-    fn rest(&self) -> &[u8] {
+    fn rest(&self) -> &str {
         &self.window[self.position..]
     }
 
     fn advance(&mut self, bytes: usize) {
-        self.line += self.rest()[..bytes].iter().filter(|&&byte| byte == b'\n').count() as u64;
+        self.line += line_ends(&self.rest()[..bytes]);
         self.position += bytes;
     }
 
@@ -48,16 +58,30 @@ impl<T: DeserializeOwned> Objects<T> {
             return Err(self.source.error(self.line, cause));
         }
         let wanted = held.max(WINDOW_BYTES).min(limits::OBJECT_BYTES - held);
-        self.window.reserve_exact(wanted);
-        let read = self.text.by_ref().take(wanted as u64).read_to_end(&mut self.window);
-        Ok(read.map_err(|cause| self.source.error(self.line, cause))? > 0)
+        let read = self.text.by_ref().take(wanted as u64).read_to_end(&mut self.unchecked);
+        let has_more = read.map_err(|cause| self.source.error(self.line, cause))? > 0;
+        let text = match str::from_utf8(&self.unchecked) {
+            Ok(text) => text,
+            Err(fault) => {
+                let valid = self.unchecked.utf8_chunks().next().map_or("", |chunk| chunk.valid());
+                // A character that the window cuts in two waits for its other half.
+                if fault.error_len().is_some() || !has_more {
+                    let line = self.line + line_ends(&self.window) + line_ends(valid);
+                    return Err(self.source.error(line, "this is not UTF-8; save the file in that encoding"));
+                }
+                valid
+            }
+        };
+        self.window.push_str(text);
+        self.unchecked.drain(..text.len());
+        Ok(has_more)
     }
 
     fn read(&mut self) -> Result<Option<(u64, T)>, Error> {
         loop {
             // With brackets and commas as space, an array of objects reads like a run of them.
-            self.advance(self.rest().iter().take_while(|byte| b" \t\r\n[,]".contains(byte)).count());
-            let mut objects = Deserializer::from_slice(self.rest()).into_iter();
+            self.advance(self.rest().bytes().take_while(|byte| b" \t\r\n[,]".contains(byte)).count());
+            let mut objects = Deserializer::from_str(self.rest()).into_iter();
             match objects.next() {
                 Some(Ok(object)) => {
                     let line = self.line;
@@ -78,7 +102,7 @@ impl<T: DeserializeOwned> Objects<T> {
         }
         let message = error.to_string();
         let cause = message.rsplit_once(" at line ").map_or(&*message, |(cause, _)| cause);
-        let tracked = serde_path_to_error::deserialize::<_, T>(&mut Deserializer::from_slice(self.rest()));
+        let tracked = serde_path_to_error::deserialize::<_, T>(&mut Deserializer::from_str(self.rest()));
         let cause = match tracked.err().map(|error| error.path().to_string()) {
             _ if error.is_syntax() => format!("not valid JSON at column {}: {cause}", error.column()),
             Some(field) if field != "." => format!("{field}: {cause}"),
@@ -86,6 +110,10 @@ impl<T: DeserializeOwned> Objects<T> {
         };
         self.source.error(self.line + error.line().saturating_sub(1) as u64, cause)
     }
+}
+
+fn line_ends(text: &str) -> u64 {
+    memchr::memchr_iter(b'\n', text.as_bytes()).count() as u64
 }
 
 impl<T: DeserializeOwned> Iterator for Objects<T> {

@@ -39,9 +39,10 @@ pub struct Defaults {
 }
 
 impl Defaults {
-    /// The size of a node that gives none: as configured, or else a NodeManager's default.
+    /// The size of a node that gives none: as configured, or else 32 vcores and 4 GiB for each of its vcores.
     pub fn node_size(&self) -> Resources {
-        self.node_size_or(&Resources::new(8192, 8))
+        let vcores = if self.node.vcores > 0 { self.node.vcores } else { 32 };
+        self.node_size_or(&Resources::new((vcores * 4096).min(limits::AMOUNT), vcores))
     }
 
     fn node_size_or(&self, fallback: &Resources) -> Resources {

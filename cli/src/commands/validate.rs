@@ -5,8 +5,12 @@ use std::io::{self, Write};
 use anyhow::{Result, ensure};
 use clap::Args;
 use schedlab_policies::Registry;
+use schedlab_reports::queue_table;
 
-use crate::inputs::{self, Inputs};
+use crate::{
+    inputs::{self, Inputs},
+    terminal,
+};
 
 /// Check config files as Hadoop would, and warn of what it accepts in silence
 #[derive(Debug, Args)]
@@ -26,10 +30,14 @@ impl Validate {
         );
         let told = prepared.findings.len();
         prepared.check()?;
-        crate::terminal::tell_findings(&prepared.findings[told..]);
+        terminal::tell_findings(&prepared.findings[told..]);
         let warnings = prepared.findings.iter().filter(|finding| finding.is_warning).count();
         let mut out = io::stdout().lock();
         writeln!(out, "Valid for {}. Warnings: {warnings}.", prepared.simulation.policy().name())?;
+        let queues = prepared.simulation.describe_queues();
+        if prepared.simulation.cluster().node_count > 0 && !queues.is_empty() {
+            write!(out, "\n{}", queue_table(&queues))?;
+        }
         Ok(())
     }
 }

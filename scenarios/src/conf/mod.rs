@@ -16,6 +16,7 @@ use xml::Dialect;
 use crate::{Error, text::TextFile};
 
 const CAPACITY_FILE: &str = "capacity-scheduler.xml";
+const FAIR_FILE: &str = "fair-scheduler.xml";
 /// Later files override earlier ones.
 const PROPERTY_FILES: [&str; 4] = ["sls-runner.xml", "yarn-site.xml", CAPACITY_FILE, "resource-types.xml"];
 const ROOT_QUEUES: &str = "yarn.scheduler.capacity.root.queues";
@@ -28,6 +29,11 @@ const RULES: &str = "yarn.scheduler.capacity.mapping-rule-json";
 
 /// The keys that are read here, because policies do no I/O.
 pub const NAMING_FILES: [&str; 2] = [ALLOCATION_FILE, RULES_FILE];
+
+/// Whether a conf folder would be read for a file of this name.
+pub fn is_conf_file(path: &Path) -> bool {
+    PROPERTY_FILES.iter().chain(&[FAIR_FILE]).any(|name| path.ends_with(name))
+}
 
 /// Whether the setting stands in for the `capacity-scheduler.xml` that Hadoop ships, and is not the user's.
 pub fn is_stand_in(setting: &Setting) -> bool {
@@ -72,7 +78,7 @@ impl<'a> Conf<'a> {
     pub fn read_named_files(&mut self, policy: &Registration) -> Result<(), Error> {
         let has_keys = |prefix| policy.keys.iter().copied().flatten().any(|key| key.pattern.starts_with(prefix));
         if has_keys("yarn.scheduler.fair.")
-            && let Some(path) = self.named_by(ALLOCATION_FILE).or_else(|| find(self.folder, "fair-scheduler.xml"))
+            && let Some(path) = self.named_by(ALLOCATION_FILE).or_else(|| find(self.folder, FAIR_FILE))
         {
             let allocations = xml::read(&path, Dialect::Allocations, &mut self.files)?;
             Arc::make_mut(&mut self.settings).allocations = Some(Arc::new(allocations));

@@ -5,7 +5,7 @@ use std::cmp::Reverse;
 use schedlab_settings::Key;
 
 pub const QUEUE: &str = "<queue>";
-/// How alike the differing ends of two keys must be, from 0 to 1, for one to be suggested for the other.
+/// How alike the differing parts of two keys must be, from 0 to 1, for one to be suggested for the other.
 const ALIKE: f64 = 0.55;
 /// Longer keys get no suggestion, because comparing them takes quadratic time.
 const LONGEST: usize = 500;
@@ -35,10 +35,8 @@ impl Known {
     pub fn nearest(&self, key: &str) -> Option<String> {
         let parts: Vec<_> = Some(key).filter(|key| key.len() <= LONGEST)?.split('.').collect();
         let rate = |candidate: String| {
-            let shared: usize =
-                candidate.split('.').zip(&parts).take_while(|(a, b)| a == *b).map(|(a, _)| a.len() + 1).sum();
-            let (ours, theirs) = (candidate.get(shared..)?, key.get(shared..)?);
-            let distance = strsim::osa_distance(ours, theirs);
+            let (ours, theirs) = (without_parts_of(&candidate, key), without_parts_of(key, &candidate));
+            let distance = strsim::osa_distance(&ours, &theirs);
             (1.0 - distance as f64 / ours.len().max(theirs.len()) as f64 >= ALIKE).then_some((distance, candidate))
         };
         self.keys().filter_map(|family| fill(family, &parts)).filter_map(rate).min().map(|(_, nearest)| nearest)
@@ -46,9 +44,22 @@ impl Known {
 
     /// A key that differs from this one by a slip of the hand.
     pub fn mistyped(&self, key: &str) -> Option<&'static str> {
-        let is_near = |known: &&str| known.len().abs_diff(key.len()) <= 1 && strsim::osa_distance(known, key) <= 1;
+        // Every key of a real yarn-site.xml comes here, so most are ruled out by how much of their ends agrees.
+        let is_near = |known: &&str| {
+            let start = known.bytes().zip(key.bytes()).take_while(|(one, other)| one == other).count();
+            let end = known.bytes().rev().zip(key.bytes().rev()).take_while(|(one, other)| one == other).count();
+            start + end + 2 >= key.len() && strsim::osa_distance(known, key) <= 1
+        };
         self.keys().map(|family| family.pattern).find(is_near)
     }
+}
+
+fn without_parts_of(key: &str, other: &str) -> String {
+    let mut others: Vec<_> = other.split('.').collect();
+    // Each part cancels only once, since `capacity` may stand twice in a key.
+    key.split('.')
+        .filter(|part| others.iter().position(|each| each == part).map(|at| others.swap_remove(at)).is_none())
+        .collect()
 }
 
 /// The family's key with its placeholders taken from the same places in `parts`. A queue takes what is left over.
@@ -56,8 +67,12 @@ fn fill(family: &Key, parts: &[&str]) -> Option<String> {
     let (mut names, mut next) = (Vec::new(), 0);
     for part in family.pattern.split('.') {
         let width = if part == QUEUE { 1 + parts.len().checked_sub(family.pattern.split('.').count())? } else { 1 };
-        if part.contains('<') {
-            names.push(parts.get(next..next + width)?.join("."));
+        if let Some((before, _)) = part.split_once('<') {
+            let name = parts.get(next..next + width)?.join(".");
+            if part == QUEUE && parts[next] != "root" {
+                return None;
+            }
+            names.push(name.strip_prefix(before)?.to_owned());
         }
         next += width;
     }

@@ -36,7 +36,7 @@ const SCHEDULING: [&str; 17] = [
 /// Among those, where the ResourceManager stores its settings, which decides nothing.
 const STORAGE: &str = "yarn.scheduler.configuration.";
 /// The search for a near key is slow, and nobody reads more suggestions than this.
-const SUGGESTIONS: usize = 200;
+const SUGGESTIONS: usize = 50;
 
 /// Something about the inputs that the user should know, and that does not stop a run.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -56,11 +56,6 @@ impl Finding {
     fn warning(fault: &Fault) -> Self {
         let place = fault.origin.as_ref().map(ToString::to_string).unwrap_or_default();
         Self { is_warning: true, place, text: format!("{}: {}", fault.key, fault.cause) }
-    }
-
-    /// Whether it says the same, of whichever file.
-    pub(crate) fn is_like(&self, other: &Self) -> bool {
-        self.text == other.text
     }
 }
 
@@ -101,7 +96,12 @@ pub fn review<'a>(
     let foreign = review.foreign.iter().map(|(other, count)| {
         Finding::note("", format!("keys for {other} have no effect, because {} runs: {count}", policy.name))
     });
-    reader.warnings().iter().map(Finding::warning).chain(notes).chain(foreign).collect()
+    // A file under another name would otherwise go unnoticed.
+    let stood_in = reader.settings().iter().any(|(key, setting)| conf::is_stand_in(setting) && !unread.contains(key));
+    let stand_in = scenario.conf.as_ref().filter(|_| stood_in).map(|folder| {
+        Finding::note(folder.display(), "there is no capacity-scheduler.xml, so all apps share the queue `default`")
+    });
+    reader.warnings().iter().map(Finding::warning).chain(stand_in).chain(notes).chain(foreign).collect()
 }
 
 struct Review<'a> {
@@ -127,7 +127,7 @@ impl<'a> Review<'a> {
         let cause = match fidelity {
             Fidelity::Ignored => format!("not simulated ({about})"),
             Fidelity::Modelled if self.scenario.threaded_modes == ThreadedModes::Off => {
-                "not simulated, because threaded modes are off".into()
+                format!("modelled, or not simulated if it belongs to a threaded mode ({about})")
             }
             Fidelity::Modelled => format!("modelled, so decisions may differ from Hadoop's ({about})"),
             _ if is_read => return,
@@ -156,7 +156,7 @@ impl<'a> Review<'a> {
             false => self.known.mistyped(key).map(str::to_owned),
         };
         if let Some(nearest) = nearest {
-            self.reader.warn(key, format!("this key is not known and has no effect; the nearest is {nearest}"));
+            self.reader.warn(key, format!("schedlab does not know this key; the nearest that it knows is {nearest}"));
         } else if is_scheduling {
             let family = self.queues.after_queue(key);
             self.notes

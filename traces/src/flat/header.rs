@@ -62,19 +62,26 @@ pub struct Header {
 }
 
 impl Header {
-    /// Of the first lines with each delimiter, the one that names the most columns.
+    /// The first line that names enough columns with some delimiter, or else the one that comes nearest.
     pub fn find(source: &Source) -> Result<Self, Error> {
         let head = source.head()?;
         let terminator = if head.contains(&b'\n') { b'\n' } else { b'\r' };
-        let (mut end, mut candidates) = (0, Vec::new());
+        let known = |header: &Self| header.columns.iter().flatten().count();
+        let (mut end, mut best) = (0, None);
         for (text, line) in head.split_inclusive(|&byte| byte == terminator).take(TITLE_LINES).zip(1..) {
             end += text.len();
-            candidates.extend(DELIMITERS.iter().map(|&delimiter| Self::parse(text, line, end, delimiter, terminator)));
+            let readings = DELIMITERS.iter().map(|&delimiter| Self::parse(text, line, end, delimiter, terminator));
+            best = readings.chain(best).max_by_key(known);
+            if best.as_ref().is_some_and(|best| known(best) >= REQUIRED.len()) {
+                break;
+            }
         }
-        let known = |header: &Self| header.columns.iter().flatten().count();
-        let Some(header) = candidates.into_iter().rev().max_by_key(known).filter(|header| known(header) > 0) else {
+        let Some(header) = best.filter(|header| known(header) > 0) else {
             let cause = match head.trim_ascii() {
                 [] => "the file is empty",
+                _ if head.split(|&byte| byte == terminator).any(|line| line.starts_with(b"{")) => {
+                    "there is text before the first JSON object; a trace has no comments"
+                }
                 _ => "not a trace: neither JSON, nor CSV with the columns app, submit_s and duration_s",
             };
             return Err(source.error(0, cause));

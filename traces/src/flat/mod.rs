@@ -11,6 +11,9 @@ use schedlab_masters::{Durations, Stage, Stages};
 
 use crate::{Action, Entries, Entry, Error, limits, order::Survey, source::Source};
 
+/// What spreadsheets call the row that sums the others, which would pass for a very large app.
+const SUMS: [&str; 3] = ["total", "totals", "grand total"];
+
 pub fn read(source: &Source, notes: &mut Vec<String>) -> Result<Entries, Error> {
     let header = Header::find(source)?;
     if !header.unknown.is_empty() {
@@ -44,6 +47,9 @@ fn entry(row: &Rows) -> Result<Entry, Error> {
     limits::check_app(&stages).map_err(|cause| row.error(cause))?;
     let master = Box::new(Stages::new(stages, Span(0), false));
     let mut app = Submission::new(row.required(Field::App, row.name(Field::App)?)?, master);
+    if SUMS.iter().any(|word| app.app.eq_ignore_ascii_case(word)) {
+        return Err(row.error("this looks like a row of totals; remove it, or give the app another name"));
+    }
     if let Some(user) = row.name(Field::User)? {
         app.user = user;
     }

@@ -67,20 +67,30 @@ pub fn resolve(specs: Vec<StageSpec>, defaults: &Defaults) -> Result<Vec<Stage>,
         stages.push(stage);
     }
     limits::check_app(&stages)?;
+    if !afters.is_empty() {
+        put_in_order(&mut stages, afters)?;
+    }
+    Ok(stages)
+}
+
+/// `afters` holds the position of a stage with the name of one that it comes after.
+fn put_in_order(stages: &mut [Stage], afters: Vec<(usize, Name)>) -> Result<(), String> {
+    let mut by_name: SmallVec<[_; 8]> = stages.iter().map(|stage| stage.name.clone()).zip(0_u32..).collect();
+    by_name.sort_unstable();
     let mut looks_ahead = false;
     for (later, name) in afters {
-        let named: SmallVec<[u32; 4]> =
-            (0..).zip(&stages).filter(|(_, each)| each.name == name).map(|(at, _)| at).collect();
-        let [earlier] = named[..] else {
-            let (later, count) = (&stages[later].name, named.len());
+        let rest = &by_name[by_name.partition_point(|(each, _)| *each < name)..];
+        let count = rest.partition_point(|(each, _)| *each == name);
+        let [(_, earlier)] = rest[..count] else {
+            let later = &stages[later].name;
             return Err(format!("stage `{later}` comes after `{name}`, and the app has {count} stages of that name"));
         };
         looks_ahead |= earlier as usize >= later;
         stages[later].after.push(earlier);
     }
-    match looks_ahead.then(|| never_opened(&stages)).flatten() {
+    match looks_ahead.then(|| never_opened(stages)).flatten() {
         Some(stage) => Err(format!("`after` forms a cycle, so stage `{}` would never open", stage.name)),
-        None => Ok(stages),
+        None => Ok(()),
     }
 }
 
