@@ -1,0 +1,16 @@
+//! The tests of schedlab as a whole, a file for each behaviour.
+
+mod bad_input;
+mod conf_files;
+mod determinism;
+mod hadoop;
+mod limits;
+mod manual;
+mod outputs;
+mod properties;
+mod samples;
+mod scenario_files;
+mod support;
+mod trace_formats;
+mod unsimulated_keys;
+mod validate;

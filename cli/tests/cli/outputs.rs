@@ -1,0 +1,33 @@
+//! Outputs appear whole or not at all, and never replace an input.
+
+use std::fs;
+
+use crate::support::{Folder, NODE, assert_has, properties, sample};
+
+#[test]
+fn a_run_that_fails_leaves_an_earlier_output_as_it_was() {
+    let folder = Folder::new().with("t", format!("{NODE}\n{{")).with("log.csv", "earlier");
+    folder.refuses("run --trace t --policy fifo --decisions log.csv", "t:2: ");
+    assert_eq!(folder.read("log.csv"), "earlier");
+    assert_eq!(fs::read_dir(folder.path(".")).unwrap().count(), 2);
+}
+
+#[test]
+fn an_input_is_not_overwritten() {
+    let refresh = format!("{NODE}\n{}", r#"{"at":5,"type":"refresh","conf":"next"}"#);
+    let folder = Folder::new().with("t", &refresh).with("s.toml", "trace = 't'\nconf = '.'\npolicy = 'fifo'");
+    let folder = folder.with("yarn-site.xml", properties(&[])).with("next/yarn-site.xml", properties(&[]));
+    for input in ["./t", "s.toml", "yarn-site.xml", "next/yarn-site.xml"] {
+        let before = folder.read(input);
+        folder.refuses(&format!("run s.toml --decisions {input}"), "is an input");
+        assert_eq!(folder.read(input), before);
+    }
+}
+
+#[test]
+#[cfg(target_os = "linux")]
+fn a_device_is_written_to_and_a_full_one_is_told() {
+    let folder = Folder::new().with("t", sample("events.jsonl"));
+    assert_has(&folder.succeeds("run --trace t --policy fifo --decisions /dev/stdout").out, "time_ms,event,app");
+    folder.refuses("run --trace t --policy fifo --decisions /dev/full", "cannot write /dev/full");
+}

@@ -1,0 +1,20 @@
+<configuration>
+  <property><name>yarn.scheduler.capacity.maximum-am-resource-percent</name><value>0.1</value></property>
+  <property><name>yarn.scheduler.capacity.root.queues</name><value>a,b,c,d</value></property>
+  <property><name>yarn.scheduler.capacity.root.a.capacity</name><value>15</value></property>
+  <property><name>yarn.scheduler.capacity.root.b.capacity</name><value>35</value></property>
+  <property><name>yarn.scheduler.capacity.root.b.maximum-capacity</name><value>75</value></property>
+  <property><name>yarn.scheduler.capacity.root.c.capacity</name><value>20</value></property>
+  <property><name>yarn.scheduler.capacity.root.d.capacity</name><value>30</value></property>
+  <property><name>yarn.scheduler.capacity.root.a.queues</name><value>a0,a1</value></property>
+  <property><name>yarn.scheduler.capacity.root.a.a0.capacity</name><value>85</value></property>
+  <property><name>yarn.scheduler.capacity.root.a.a1.capacity</name><value>15</value></property>
+  <property><name>yarn.scheduler.capacity.root.d.queues</name><value>d0,d1,d2</value></property>
+  <property><name>yarn.scheduler.capacity.root.d.d0.capacity</name><value>75</value></property>
+  <property><name>yarn.scheduler.capacity.root.d.d1.capacity</name><value>15</value></property>
+  <property><name>yarn.scheduler.capacity.root.d.d2.capacity</name><value>10</value></property>
+  <property><name>yarn.scheduler.capacity.root.b.user-limit-factor</name><value>100</value></property>
+  <property><name>yarn.scheduler.capacity.root.a.a0.user-limit-factor</name><value>10</value></property>
+  <property><name>yarn.scheduler.capacity.root.a.a1.user-limit-factor</name><value>10</value></property>
+  <property><name>yarn.scheduler.capacity.root.d.d0.user-limit-factor</name><value>2</value></property>
+</configuration>

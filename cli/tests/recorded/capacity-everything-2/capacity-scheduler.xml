@@ -1,0 +1,61 @@
+<configuration>
+  <property><name>yarn.scheduler.capacity.maximum-am-resource-percent</name><value>0.5</value></property>
+  <property><name>yarn.scheduler.capacity.resource-calculator</name><value>org.apache.hadoop.yarn.util.resource.DominantResourceCalculator</value></property>
+  <property><name>yarn.scheduler.capacity.reservations-continue-look-all-nodes</name><value>false</value></property>
+  <property><name>yarn.scheduler.capacity.node-locality-delay</name><value>2</value></property>
+  <property><name>yarn.scheduler.capacity.root.queues</name><value>a,b,c</value></property>
+  <property><name>yarn.scheduler.capacity.root.a.capacity</name><value>15</value></property>
+  <property><name>yarn.scheduler.capacity.root.b.capacity</name><value>60</value></property>
+  <property><name>yarn.scheduler.capacity.root.c.capacity</name><value>25</value></property>
+  <property><name>yarn.scheduler.capacity.root.accessible-node-labels.x.capacity</name><value>100</value></property>
+  <property><name>yarn.scheduler.capacity.root.a.accessible-node-labels</name><value>x,y</value></property>
+  <property><name>yarn.scheduler.capacity.root.a.accessible-node-labels.x.capacity</name><value>70</value></property>
+  <property><name>yarn.scheduler.capacity.root.b.accessible-node-labels</name><value>x,y</value></property>
+  <property><name>yarn.scheduler.capacity.root.b.accessible-node-labels.x.capacity</name><value>20</value></property>
+  <property><name>yarn.scheduler.capacity.root.c.accessible-node-labels</name><value>x,y</value></property>
+  <property><name>yarn.scheduler.capacity.root.c.accessible-node-labels.x.capacity</name><value>10</value></property>
+  <property><name>yarn.scheduler.capacity.root.accessible-node-labels.y.capacity</name><value>100</value></property>
+  <property><name>yarn.scheduler.capacity.root.a.accessible-node-labels.y.capacity</name><value>15</value></property>
+  <property><name>yarn.scheduler.capacity.root.b.accessible-node-labels.y.capacity</name><value>35</value></property>
+  <property><name>yarn.scheduler.capacity.root.c.accessible-node-labels.y.capacity</name><value>50</value></property>
+  <property><name>yarn.scheduler.capacity.root.b.queues</name><value>b0,b1,b2</value></property>
+  <property><name>yarn.scheduler.capacity.root.b.b0.capacity</name><value>10</value></property>
+  <property><name>yarn.scheduler.capacity.root.b.b1.capacity</name><value>70</value></property>
+  <property><name>yarn.scheduler.capacity.root.b.b2.capacity</name><value>20</value></property>
+  <property><name>yarn.scheduler.capacity.root.b.b0.accessible-node-labels</name><value>x,y</value></property>
+  <property><name>yarn.scheduler.capacity.root.b.b0.accessible-node-labels.x.capacity</name><value>30</value></property>
+  <property><name>yarn.scheduler.capacity.root.b.b1.accessible-node-labels</name><value>x,y</value></property>
+  <property><name>yarn.scheduler.capacity.root.b.b1.accessible-node-labels.x.capacity</name><value>20</value></property>
+  <property><name>yarn.scheduler.capacity.root.b.b2.accessible-node-labels</name><value>x,y</value></property>
+  <property><name>yarn.scheduler.capacity.root.b.b2.accessible-node-labels.x.capacity</name><value>50</value></property>
+  <property><name>yarn.scheduler.capacity.root.b.b0.accessible-node-labels.y.capacity</name><value>10</value></property>
+  <property><name>yarn.scheduler.capacity.root.b.b1.accessible-node-labels.y.capacity</name><value>70</value></property>
+  <property><name>yarn.scheduler.capacity.root.b.b2.accessible-node-labels.y.capacity</name><value>20</value></property>
+  <property><name>yarn.scheduler.capacity.root.a.user-limit-factor</name><value>-1</value></property>
+  <property><name>yarn.scheduler.capacity.root.a.minimum-user-limit-percent</name><value>20</value></property>
+  <property><name>yarn.scheduler.capacity.root.a.maximum-am-resource-percent</name><value>0.7</value></property>
+  <property><name>yarn.scheduler.capacity.root.a.maximum-applications</name><value>8</value></property>
+  <property><name>yarn.scheduler.capacity.root.a.max-parallel-apps</name><value>3</value></property>
+  <property><name>yarn.scheduler.capacity.root.a.maximum-application-lifetime</name><value>300</value></property>
+  <property><name>yarn.scheduler.capacity.root.c.user-limit-factor</name><value>-1</value></property>
+  <property><name>yarn.scheduler.capacity.root.c.max-parallel-apps</name><value>1</value></property>
+  <property><name>yarn.scheduler.capacity.root.c.ordering-policy</name><value>fair</value></property>
+  <property><name>yarn.scheduler.capacity.root.c.disable_preemption</name><value>true</value></property>
+  <property><name>yarn.scheduler.capacity.root.b.b0.user-limit-factor</name><value>2</value></property>
+  <property><name>yarn.scheduler.capacity.root.b.b0.minimum-user-limit-percent</name><value>50</value></property>
+  <property><name>yarn.scheduler.capacity.root.b.b0.max-parallel-apps</name><value>3</value></property>
+  <property><name>yarn.scheduler.capacity.root.b.b1.user-limit-factor</name><value>100</value></property>
+  <property><name>yarn.scheduler.capacity.root.b.b1.minimum-user-limit-percent</name><value>50</value></property>
+  <property><name>yarn.scheduler.capacity.root.b.b2.user-limit-factor</name><value>100</value></property>
+  <property><name>yarn.scheduler.capacity.root.b.b2.maximum-am-resource-percent</name><value>0.4</value></property>
+  <property><name>yarn.scheduler.capacity.root.b.b2.default-node-label-expression</name><value>y</value></property>
+  <property><name>yarn.scheduler.capacity.root.b.b2.disable_preemption</name><value>true</value></property>
+  <property><name>yarn.scheduler.capacity.queue-mappings</name><value>u:ana:root.b.b1,g:ops:root.a,g:science:root.a</value></property>
+  <property><name>yarn.scheduler.capacity.root.acl_submit_applications</name><value> </value></property>
+  <property><name>yarn.scheduler.capacity.root.acl_administer_queue</name><value> </value></property>
+  <property><name>yarn.scheduler.capacity.root.a.acl_submit_applications</name><value>*</value></property>
+  <property><name>yarn.scheduler.capacity.root.b.acl_submit_applications</name><value>ana,ben ops</value></property>
+  <property><name>yarn.scheduler.capacity.root.c.acl_submit_applications</name><value>ana,ben ops</value></property>
+  <property><name>yarn.scheduler.capacity.root.users.acl_submit_applications</name><value>*</value></property>
+  <property><name>yarn.scheduler.capacity.root.b.b1.acl_application_max_priority</name><value>[user=ana max_priority=5 default_priority=2][user=eli group=ops max_priority=2 default_priority=0]</value></property>
+</configuration>

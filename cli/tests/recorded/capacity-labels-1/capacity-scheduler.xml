@@ -1,0 +1,35 @@
+<configuration>
+  <property><name>yarn.scheduler.capacity.maximum-am-resource-percent</name><value>0.1</value></property>
+  <property><name>yarn.scheduler.capacity.resource-calculator</name><value>org.apache.hadoop.yarn.util.resource.DominantResourceCalculator</value></property>
+  <property><name>yarn.scheduler.capacity.per-node-heartbeat.multiple-assignments-enabled</name><value>false</value></property>
+  <property><name>yarn.scheduler.capacity.root.queues</name><value>a,b,c,d</value></property>
+  <property><name>yarn.scheduler.capacity.root.a.capacity</name><value>35</value></property>
+  <property><name>yarn.scheduler.capacity.root.b.capacity</name><value>20</value></property>
+  <property><name>yarn.scheduler.capacity.root.c.capacity</name><value>40</value></property>
+  <property><name>yarn.scheduler.capacity.root.c.maximum-capacity</name><value>80</value></property>
+  <property><name>yarn.scheduler.capacity.root.d.capacity</name><value>5</value></property>
+  <property><name>yarn.scheduler.capacity.root.accessible-node-labels.x.capacity</name><value>100</value></property>
+  <property><name>yarn.scheduler.capacity.root.a.accessible-node-labels</name><value>x,y</value></property>
+  <property><name>yarn.scheduler.capacity.root.a.accessible-node-labels.x.capacity</name><value>30</value></property>
+  <property><name>yarn.scheduler.capacity.root.b.accessible-node-labels</name><value>x,y</value></property>
+  <property><name>yarn.scheduler.capacity.root.b.accessible-node-labels.x.capacity</name><value>25</value></property>
+  <property><name>yarn.scheduler.capacity.root.c.accessible-node-labels</name><value>x,y</value></property>
+  <property><name>yarn.scheduler.capacity.root.c.accessible-node-labels.x.capacity</name><value>35</value></property>
+  <property><name>yarn.scheduler.capacity.root.d.accessible-node-labels</name><value>x,y</value></property>
+  <property><name>yarn.scheduler.capacity.root.d.accessible-node-labels.x.capacity</name><value>10</value></property>
+  <property><name>yarn.scheduler.capacity.root.accessible-node-labels.y.capacity</name><value>100</value></property>
+  <property><name>yarn.scheduler.capacity.root.a.accessible-node-labels.y.capacity</name><value>10</value></property>
+  <property><name>yarn.scheduler.capacity.root.b.accessible-node-labels.y.capacity</name><value>5</value></property>
+  <property><name>yarn.scheduler.capacity.root.c.accessible-node-labels.y.capacity</name><value>65</value></property>
+  <property><name>yarn.scheduler.capacity.root.d.accessible-node-labels.y.capacity</name><value>20</value></property>
+  <property><name>yarn.scheduler.capacity.root.a.user-limit-factor</name><value>2</value></property>
+  <property><name>yarn.scheduler.capacity.root.b.user-limit-factor</name><value>-1</value></property>
+  <property><name>yarn.scheduler.capacity.root.b.minimum-user-limit-percent</name><value>50</value></property>
+  <property><name>yarn.scheduler.capacity.root.c.user-limit-factor</name><value>10</value></property>
+  <property><name>yarn.scheduler.capacity.root.c.minimum-user-limit-percent</name><value>20</value></property>
+  <property><name>yarn.scheduler.capacity.root.c.maximum-am-resource-percent</name><value>0.4</value></property>
+  <property><name>yarn.scheduler.capacity.root.c.ordering-policy</name><value>fair</value></property>
+  <property><name>yarn.scheduler.capacity.root.c.ordering-policy.fair.enable-size-based-weight</name><value>true</value></property>
+  <property><name>yarn.scheduler.capacity.root.c.default-node-label-expression</name><value>y</value></property>
+  <property><name>yarn.scheduler.capacity.root.d.user-limit-factor</name><value>2</value></property>
+</configuration>

@@ -1,0 +1,19 @@
+<configuration>
+  <property><name>yarn.scheduler.capacity.maximum-am-resource-percent</name><value>0.5</value></property>
+  <property><name>yarn.scheduler.capacity.resource-calculator</name><value>org.apache.hadoop.yarn.util.resource.DominantResourceCalculator</value></property>
+  <property><name>yarn.scheduler.capacity.root.queues</name><value>a,b</value></property>
+  <property><name>yarn.scheduler.capacity.root.a.capacity</name><value>60</value></property>
+  <property><name>yarn.scheduler.capacity.root.b.capacity</name><value>40</value></property>
+  <property><name>yarn.scheduler.capacity.root.accessible-node-labels.x.capacity</name><value>100</value></property>
+  <property><name>yarn.scheduler.capacity.root.a.accessible-node-labels</name><value>x,y</value></property>
+  <property><name>yarn.scheduler.capacity.root.a.accessible-node-labels.x.capacity</name><value>20</value></property>
+  <property><name>yarn.scheduler.capacity.root.b.accessible-node-labels</name><value>x,y</value></property>
+  <property><name>yarn.scheduler.capacity.root.b.accessible-node-labels.x.capacity</name><value>80</value></property>
+  <property><name>yarn.scheduler.capacity.root.accessible-node-labels.y.capacity</name><value>100</value></property>
+  <property><name>yarn.scheduler.capacity.root.a.accessible-node-labels.y.capacity</name><value>65</value></property>
+  <property><name>yarn.scheduler.capacity.root.b.accessible-node-labels.y.capacity</name><value>35</value></property>
+  <property><name>yarn.scheduler.capacity.root.a.user-limit-factor</name><value>2</value></property>
+  <property><name>yarn.scheduler.capacity.root.a.minimum-user-limit-percent</name><value>20</value></property>
+  <property><name>yarn.scheduler.capacity.root.b.maximum-am-resource-percent</name><value>0.4</value></property>
+  <property><name>yarn.scheduler.capacity.root.b.maximum-applications</name><value>8</value></property>
+</configuration>

@@ -1,0 +1,31 @@
+<configuration>
+  <property><name>yarn.scheduler.capacity.maximum-am-resource-percent</name><value>0.3</value></property>
+  <property><name>yarn.scheduler.capacity.root.queues</name><value>a,b,c,d</value></property>
+  <property><name>yarn.scheduler.capacity.root.a.capacity</name><value>40</value></property>
+  <property><name>yarn.scheduler.capacity.root.a.maximum-capacity</name><value>50</value></property>
+  <property><name>yarn.scheduler.capacity.root.b.capacity</name><value>25</value></property>
+  <property><name>yarn.scheduler.capacity.root.c.capacity</name><value>15</value></property>
+  <property><name>yarn.scheduler.capacity.root.c.maximum-capacity</name><value>25</value></property>
+  <property><name>yarn.scheduler.capacity.root.d.capacity</name><value>20</value></property>
+  <property><name>yarn.scheduler.capacity.root.b.queues</name><value>b0,b1,b2</value></property>
+  <property><name>yarn.scheduler.capacity.root.b.b0.capacity</name><value>60</value></property>
+  <property><name>yarn.scheduler.capacity.root.b.b1.capacity</name><value>20</value></property>
+  <property><name>yarn.scheduler.capacity.root.b.b1.maximum-capacity</name><value>60</value></property>
+  <property><name>yarn.scheduler.capacity.root.b.b2.capacity</name><value>20</value></property>
+  <property><name>yarn.scheduler.capacity.root.b.b2.maximum-capacity</name><value>60</value></property>
+  <property><name>yarn.scheduler.capacity.root.c.queues</name><value>c0,c1</value></property>
+  <property><name>yarn.scheduler.capacity.root.c.c0.capacity</name><value>55</value></property>
+  <property><name>yarn.scheduler.capacity.root.c.c1.capacity</name><value>45</value></property>
+  <property><name>yarn.scheduler.capacity.root.a.user-limit-factor</name><value>10</value></property>
+  <property><name>yarn.scheduler.capacity.root.a.maximum-am-resource-percent</name><value>0.4</value></property>
+  <property><name>yarn.scheduler.capacity.root.d.user-limit-factor</name><value>10</value></property>
+  <property><name>yarn.scheduler.capacity.root.d.maximum-am-resource-percent</name><value>0.05</value></property>
+  <property><name>yarn.scheduler.capacity.root.d.ordering-policy</name><value>fair</value></property>
+  <property><name>yarn.scheduler.capacity.root.b.b0.user-limit-factor</name><value>2</value></property>
+  <property><name>yarn.scheduler.capacity.root.b.b0.minimum-user-limit-percent</name><value>50</value></property>
+  <property><name>yarn.scheduler.capacity.root.b.b1.user-limit-factor</name><value>2</value></property>
+  <property><name>yarn.scheduler.capacity.root.b.b1.maximum-am-resource-percent</name><value>0.4</value></property>
+  <property><name>yarn.scheduler.capacity.root.b.b2.user-limit-factor</name><value>10</value></property>
+  <property><name>yarn.scheduler.capacity.root.c.c0.user-limit-factor</name><value>-1</value></property>
+  <property><name>yarn.scheduler.capacity.root.c.c1.minimum-user-limit-percent</name><value>33</value></property>
+</configuration>

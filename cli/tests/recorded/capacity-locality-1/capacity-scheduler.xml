@@ -1,0 +1,14 @@
+<configuration>
+  <property><name>yarn.scheduler.capacity.maximum-am-resource-percent</name><value>0.5</value></property>
+  <property><name>yarn.scheduler.capacity.resource-calculator</name><value>org.apache.hadoop.yarn.util.resource.DominantResourceCalculator</value></property>
+  <property><name>yarn.scheduler.capacity.reservations-continue-look-all-nodes</name><value>false</value></property>
+  <property><name>yarn.scheduler.capacity.root.queues</name><value>a,b,c,d</value></property>
+  <property><name>yarn.scheduler.capacity.root.a.capacity</name><value>5</value></property>
+  <property><name>yarn.scheduler.capacity.root.b.capacity</name><value>5</value></property>
+  <property><name>yarn.scheduler.capacity.root.c.capacity</name><value>60</value></property>
+  <property><name>yarn.scheduler.capacity.root.c.maximum-capacity</name><value>70</value></property>
+  <property><name>yarn.scheduler.capacity.root.d.capacity</name><value>30</value></property>
+  <property><name>yarn.scheduler.capacity.root.a.user-limit-factor</name><value>100</value></property>
+  <property><name>yarn.scheduler.capacity.root.b.user-limit-factor</name><value>-1</value></property>
+  <property><name>yarn.scheduler.capacity.root.c.user-limit-factor</name><value>10</value></property>
+</configuration>

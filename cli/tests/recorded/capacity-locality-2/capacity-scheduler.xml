@@ -1,0 +1,25 @@
+<configuration>
+  <property><name>yarn.scheduler.capacity.maximum-am-resource-percent</name><value>0.3</value></property>
+  <property><name>yarn.scheduler.capacity.reservations-continue-look-all-nodes</name><value>false</value></property>
+  <property><name>yarn.scheduler.capacity.node-locality-delay</name><value>-1</value></property>
+  <property><name>yarn.scheduler.capacity.root.queues</name><value>a,b,c,d</value></property>
+  <property><name>yarn.scheduler.capacity.root.a.capacity</name><value>10</value></property>
+  <property><name>yarn.scheduler.capacity.root.a.maximum-capacity</name><value>50</value></property>
+  <property><name>yarn.scheduler.capacity.root.b.capacity</name><value>20</value></property>
+  <property><name>yarn.scheduler.capacity.root.b.maximum-capacity</name><value>30</value></property>
+  <property><name>yarn.scheduler.capacity.root.c.capacity</name><value>40</value></property>
+  <property><name>yarn.scheduler.capacity.root.d.capacity</name><value>30</value></property>
+  <property><name>yarn.scheduler.capacity.root.b.queues</name><value>b0,b1</value></property>
+  <property><name>yarn.scheduler.capacity.root.b.b0.capacity</name><value>10</value></property>
+  <property><name>yarn.scheduler.capacity.root.b.b1.capacity</name><value>90</value></property>
+  <property><name>yarn.scheduler.capacity.root.c.queues</name><value>c0,c1,c2</value></property>
+  <property><name>yarn.scheduler.capacity.root.c.c0.capacity</name><value>25</value></property>
+  <property><name>yarn.scheduler.capacity.root.c.c1.capacity</name><value>10</value></property>
+  <property><name>yarn.scheduler.capacity.root.c.c2.capacity</name><value>65</value></property>
+  <property><name>yarn.scheduler.capacity.root.a.user-limit-factor</name><value>2</value></property>
+  <property><name>yarn.scheduler.capacity.root.b.b0.user-limit-factor</name><value>10</value></property>
+  <property><name>yarn.scheduler.capacity.root.b.b1.user-limit-factor</name><value>-1</value></property>
+  <property><name>yarn.scheduler.capacity.root.c.c0.user-limit-factor</name><value>2</value></property>
+  <property><name>yarn.scheduler.capacity.root.c.c1.user-limit-factor</name><value>100</value></property>
+  <property><name>yarn.scheduler.capacity.root.c.c2.user-limit-factor</name><value>2</value></property>
+</configuration>

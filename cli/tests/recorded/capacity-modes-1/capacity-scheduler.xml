@@ -1,0 +1,23 @@
+<configuration>
+  <property><name>yarn.scheduler.capacity.maximum-am-resource-percent</name><value>0.1</value></property>
+  <property><name>yarn.scheduler.capacity.resource-calculator</name><value>org.apache.hadoop.yarn.util.resource.DominantResourceCalculator</value></property>
+  <property><name>yarn.scheduler.capacity.root.queues</name><value>a,b,c,d</value></property>
+  <property><name>yarn.scheduler.capacity.root.a.capacity</name><value>2.0w</value></property>
+  <property><name>yarn.scheduler.capacity.root.b.capacity</name><value>4.0w</value></property>
+  <property><name>yarn.scheduler.capacity.root.b.maximum-capacity</name><value>80</value></property>
+  <property><name>yarn.scheduler.capacity.root.c.capacity</name><value>1.0w</value></property>
+  <property><name>yarn.scheduler.capacity.root.c.maximum-capacity</name><value>20</value></property>
+  <property><name>yarn.scheduler.capacity.root.d.capacity</name><value>3.0w</value></property>
+  <property><name>yarn.scheduler.capacity.root.c.queues</name><value>c0</value></property>
+  <property><name>yarn.scheduler.capacity.root.c.c0.capacity</name><value>10.0w</value></property>
+  <property><name>yarn.scheduler.capacity.root.d.queues</name><value>d0</value></property>
+  <property><name>yarn.scheduler.capacity.root.d.d0.capacity</name><value>10.0w</value></property>
+  <property><name>yarn.scheduler.capacity.root.a.user-limit-factor</name><value>-1</value></property>
+  <property><name>yarn.scheduler.capacity.root.a.minimum-user-limit-percent</name><value>20</value></property>
+  <property><name>yarn.scheduler.capacity.root.b.user-limit-factor</name><value>2</value></property>
+  <property><name>yarn.scheduler.capacity.root.b.minimum-user-limit-percent</name><value>33</value></property>
+  <property><name>yarn.scheduler.capacity.root.b.max-parallel-apps</name><value>1</value></property>
+  <property><name>yarn.scheduler.capacity.root.c.c0.user-limit-factor</name><value>10</value></property>
+  <property><name>yarn.scheduler.capacity.root.d.d0.minimum-user-limit-percent</name><value>20</value></property>
+  <property><name>yarn.scheduler.capacity.root.d.d0.max-parallel-apps</name><value>1</value></property>
+</configuration>

@@ -1,0 +1,22 @@
+<configuration>
+  <property><name>yarn.scheduler.capacity.maximum-am-resource-percent</name><value>0.1</value></property>
+  <property><name>yarn.scheduler.capacity.resource-calculator</name><value>org.apache.hadoop.yarn.util.resource.DominantResourceCalculator</value></property>
+  <property><name>yarn.scheduler.capacity.per-node-heartbeat.maximum-offswitch-assignments</name><value>10</value></property>
+  <property><name>yarn.scheduler.capacity.root.queues</name><value>a,b,c,d</value></property>
+  <property><name>yarn.scheduler.capacity.root.a.capacity</name><value>[memory=53585,vcores=33]</value></property>
+  <property><name>yarn.scheduler.capacity.root.b.capacity</name><value>[memory=20094,vcores=12]</value></property>
+  <property><name>yarn.scheduler.capacity.root.c.capacity</name><value>[memory=46887,vcores=29]</value></property>
+  <property><name>yarn.scheduler.capacity.root.d.capacity</name><value>[memory=13396,vcores=8]</value></property>
+  <property><name>yarn.scheduler.capacity.root.c.queues</name><value>c0,c1</value></property>
+  <property><name>yarn.scheduler.capacity.root.c.c0.capacity</name><value>[memory=30476,vcores=18]</value></property>
+  <property><name>yarn.scheduler.capacity.root.c.c1.capacity</name><value>[memory=16410,vcores=10]</value></property>
+  <property><name>yarn.scheduler.capacity.root.a.user-limit-factor</name><value>10</value></property>
+  <property><name>yarn.scheduler.capacity.root.a.minimum-user-limit-percent</name><value>20</value></property>
+  <property><name>yarn.scheduler.capacity.root.b.user-limit-factor</name><value>10</value></property>
+  <property><name>yarn.scheduler.capacity.root.b.maximum-allocation-mb</name><value>4096</value></property>
+  <property><name>yarn.scheduler.capacity.root.d.maximum-am-resource-percent</name><value>0.7</value></property>
+  <property><name>yarn.scheduler.capacity.root.d.ordering-policy</name><value>fair</value></property>
+  <property><name>yarn.scheduler.capacity.root.c.c0.user-limit-factor</name><value>2</value></property>
+  <property><name>yarn.scheduler.capacity.root.c.c1.user-limit-factor</name><value>100</value></property>
+  <property><name>yarn.scheduler.capacity.root.c.c1.ordering-policy</name><value>fair</value></property>
+</configuration>

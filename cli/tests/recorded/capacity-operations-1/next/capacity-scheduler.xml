@@ -1,0 +1,35 @@
+<configuration>
+  <property><name>yarn.scheduler.capacity.maximum-am-resource-percent</name><value>0.3</value></property>
+  <property><name>yarn.scheduler.capacity.resource-calculator</name><value>org.apache.hadoop.yarn.util.resource.DominantResourceCalculator</value></property>
+  <property><name>yarn.scheduler.capacity.reservations-continue-look-all-nodes</name><value>false</value></property>
+  <property><name>yarn.scheduler.capacity.root.queues</name><value>a,b,c,d</value></property>
+  <property><name>yarn.scheduler.capacity.root.a.capacity</name><value>10</value></property>
+  <property><name>yarn.scheduler.capacity.root.b.capacity</name><value>5</value></property>
+  <property><name>yarn.scheduler.capacity.root.c.capacity</name><value>15</value></property>
+  <property><name>yarn.scheduler.capacity.root.d.capacity</name><value>70</value></property>
+  <property><name>yarn.scheduler.capacity.root.d.queues</name><value>d0,d1,d2</value></property>
+  <property><name>yarn.scheduler.capacity.root.d.d0.capacity</name><value>15</value></property>
+  <property><name>yarn.scheduler.capacity.root.d.d0.maximum-capacity</name><value>55</value></property>
+  <property><name>yarn.scheduler.capacity.root.d.d1.capacity</name><value>70</value></property>
+  <property><name>yarn.scheduler.capacity.root.d.d2.capacity</name><value>15</value></property>
+  <property><name>yarn.scheduler.capacity.root.a.user-limit-factor</name><value>100</value></property>
+  <property><name>yarn.scheduler.capacity.root.a.minimum-user-limit-percent</name><value>33</value></property>
+  <property><name>yarn.scheduler.capacity.root.a.maximum-am-resource-percent</name><value>0.7</value></property>
+  <property><name>yarn.scheduler.capacity.root.b.user-limit-factor</name><value>100</value></property>
+  <property><name>yarn.scheduler.capacity.root.b.maximum-am-resource-percent</name><value>0.7</value></property>
+  <property><name>yarn.scheduler.capacity.root.b.ordering-policy</name><value>fair</value></property>
+  <property><name>yarn.scheduler.capacity.root.b.default-application-priority</name><value>4</value></property>
+  <property><name>yarn.scheduler.capacity.root.c.user-limit-factor</name><value>100</value></property>
+  <property><name>yarn.scheduler.capacity.root.d.d0.user-limit-factor</name><value>10</value></property>
+  <property><name>yarn.scheduler.capacity.root.d.d0.minimum-user-limit-percent</name><value>33</value></property>
+  <property><name>yarn.scheduler.capacity.root.d.d0.max-parallel-apps</name><value>1</value></property>
+  <property><name>yarn.scheduler.capacity.root.d.d0.ordering-policy</name><value>fair</value></property>
+  <property><name>yarn.scheduler.capacity.root.d.d0.ordering-policy.fair.enable-size-based-weight</name><value>true</value></property>
+  <property><name>yarn.scheduler.capacity.root.d.d1.minimum-user-limit-percent</name><value>33</value></property>
+  <property><name>yarn.scheduler.capacity.root.d.d1.maximum-am-resource-percent</name><value>0.05</value></property>
+  <property><name>yarn.scheduler.capacity.root.d.d1.default-application-priority</name><value>1</value></property>
+  <property><name>yarn.scheduler.capacity.root.d.d2.user-limit-factor</name><value>2</value></property>
+  <property><name>yarn.scheduler.capacity.root.d.d2.minimum-user-limit-percent</name><value>50</value></property>
+  <property><name>yarn.scheduler.capacity.root.d.d2.maximum-am-resource-percent</name><value>0.7</value></property>
+  <property><name>yarn.scheduler.capacity.root.d.d2.default-application-priority</name><value>4</value></property>
+</configuration>

@@ -1,0 +1,29 @@
+<configuration>
+  <property><name>yarn.scheduler.capacity.maximum-am-resource-percent</name><value>0.3</value></property>
+  <property><name>yarn.scheduler.capacity.root.queues</name><value>a,b,c,d</value></property>
+  <property><name>yarn.scheduler.capacity.root.a.capacity</name><value>50</value></property>
+  <property><name>yarn.scheduler.capacity.root.a.maximum-capacity</name><value>60</value></property>
+  <property><name>yarn.scheduler.capacity.root.b.capacity</name><value>10</value></property>
+  <property><name>yarn.scheduler.capacity.root.c.capacity</name><value>35</value></property>
+  <property><name>yarn.scheduler.capacity.root.d.capacity</name><value>5</value></property>
+  <property><name>yarn.scheduler.capacity.root.d.maximum-capacity</name><value>45</value></property>
+  <property><name>yarn.scheduler.capacity.root.c.queues</name><value>c0,c1</value></property>
+  <property><name>yarn.scheduler.capacity.root.c.c0.capacity</name><value>30</value></property>
+  <property><name>yarn.scheduler.capacity.root.c.c0.maximum-capacity</name><value>70</value></property>
+  <property><name>yarn.scheduler.capacity.root.c.c1.capacity</name><value>70</value></property>
+  <property><name>yarn.scheduler.capacity.root.c.c1.maximum-capacity</name><value>100</value></property>
+  <property><name>yarn.scheduler.capacity.root.a.user-limit-factor</name><value>100</value></property>
+  <property><name>yarn.scheduler.capacity.root.a.maximum-am-resource-percent</name><value>0.7</value></property>
+  <property><name>yarn.scheduler.capacity.root.a.max-parallel-apps</name><value>1</value></property>
+  <property><name>yarn.scheduler.capacity.root.a.ordering-policy</name><value>fair</value></property>
+  <property><name>yarn.scheduler.capacity.root.a.default-application-priority</name><value>1</value></property>
+  <property><name>yarn.scheduler.capacity.root.b.user-limit-factor</name><value>2</value></property>
+  <property><name>yarn.scheduler.capacity.root.d.user-limit-factor</name><value>10</value></property>
+  <property><name>yarn.scheduler.capacity.root.d.maximum-am-resource-percent</name><value>0.05</value></property>
+  <property><name>yarn.scheduler.capacity.root.d.ordering-policy</name><value>fair</value></property>
+  <property><name>yarn.scheduler.capacity.root.c.c0.minimum-user-limit-percent</name><value>33</value></property>
+  <property><name>yarn.scheduler.capacity.root.c.c0.ordering-policy</name><value>fair</value></property>
+  <property><name>yarn.scheduler.capacity.root.c.c1.minimum-user-limit-percent</name><value>20</value></property>
+  <property><name>yarn.scheduler.capacity.root.c.c1.maximum-am-resource-percent</name><value>0.7</value></property>
+  <property><name>yarn.scheduler.capacity.root.c.c1.maximum-application-lifetime</name><value>90</value></property>
+</configuration>

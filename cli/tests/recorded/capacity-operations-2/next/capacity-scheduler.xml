@@ -1,0 +1,28 @@
+<configuration>
+  <property><name>yarn.scheduler.capacity.maximum-am-resource-percent</name><value>0.1</value></property>
+  <property><name>yarn.scheduler.capacity.per-node-heartbeat.maximum-offswitch-assignments</name><value>2</value></property>
+  <property><name>yarn.scheduler.capacity.root.queues</name><value>a,b,c,d</value></property>
+  <property><name>yarn.scheduler.capacity.root.a.capacity</name><value>10</value></property>
+  <property><name>yarn.scheduler.capacity.root.a.maximum-capacity</name><value>20</value></property>
+  <property><name>yarn.scheduler.capacity.root.b.capacity</name><value>30</value></property>
+  <property><name>yarn.scheduler.capacity.root.c.capacity</name><value>35</value></property>
+  <property><name>yarn.scheduler.capacity.root.c.maximum-capacity</name><value>75</value></property>
+  <property><name>yarn.scheduler.capacity.root.d.capacity</name><value>25</value></property>
+  <property><name>yarn.scheduler.capacity.root.c.queues</name><value>c0,c1</value></property>
+  <property><name>yarn.scheduler.capacity.root.c.c0.capacity</name><value>50</value></property>
+  <property><name>yarn.scheduler.capacity.root.c.c0.maximum-capacity</name><value>60</value></property>
+  <property><name>yarn.scheduler.capacity.root.c.c1.capacity</name><value>50</value></property>
+  <property><name>yarn.scheduler.capacity.root.a.user-limit-factor</name><value>-1</value></property>
+  <property><name>yarn.scheduler.capacity.root.b.minimum-user-limit-percent</name><value>50</value></property>
+  <property><name>yarn.scheduler.capacity.root.b.maximum-am-resource-percent</name><value>0.05</value></property>
+  <property><name>yarn.scheduler.capacity.root.b.ordering-policy</name><value>fair</value></property>
+  <property><name>yarn.scheduler.capacity.root.b.default-application-priority</name><value>1</value></property>
+  <property><name>yarn.scheduler.capacity.root.d.user-limit-factor</name><value>10</value></property>
+  <property><name>yarn.scheduler.capacity.root.d.ordering-policy</name><value>fair</value></property>
+  <property><name>yarn.scheduler.capacity.root.c.c0.user-limit-factor</name><value>10</value></property>
+  <property><name>yarn.scheduler.capacity.root.c.c0.minimum-user-limit-percent</name><value>50</value></property>
+  <property><name>yarn.scheduler.capacity.root.c.c0.maximum-applications</name><value>8</value></property>
+  <property><name>yarn.scheduler.capacity.root.c.c1.user-limit-factor</name><value>10</value></property>
+  <property><name>yarn.scheduler.capacity.root.c.c1.maximum-applications</name><value>8</value></property>
+  <property><name>yarn.scheduler.capacity.root.c.c1.maximum-application-lifetime</name><value>90</value></property>
+</configuration>

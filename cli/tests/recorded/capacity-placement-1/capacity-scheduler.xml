@@ -1,0 +1,20 @@
+<configuration>
+  <property><name>yarn.scheduler.capacity.maximum-am-resource-percent</name><value>0.3</value></property>
+  <property><name>yarn.scheduler.capacity.root.queues</name><value>a,b,c,users</value></property>
+  <property><name>yarn.scheduler.capacity.root.a.capacity</name><value>44w</value></property>
+  <property><name>yarn.scheduler.capacity.root.b.capacity</name><value>20w</value></property>
+  <property><name>yarn.scheduler.capacity.root.c.capacity</name><value>16w</value></property>
+  <property><name>yarn.scheduler.capacity.root.a.queues</name><value>a0</value></property>
+  <property><name>yarn.scheduler.capacity.root.a.a0.capacity</name><value>100w</value></property>
+  <property><name>yarn.scheduler.capacity.root.a.a0.maximum-capacity</name><value>100</value></property>
+  <property><name>yarn.scheduler.capacity.root.b.user-limit-factor</name><value>10</value></property>
+  <property><name>yarn.scheduler.capacity.root.b.maximum-am-resource-percent</name><value>0.4</value></property>
+  <property><name>yarn.scheduler.capacity.root.c.minimum-user-limit-percent</name><value>50</value></property>
+  <property><name>yarn.scheduler.capacity.root.c.ordering-policy</name><value>fair</value></property>
+  <property><name>yarn.scheduler.capacity.root.a.a0.user-limit-factor</name><value>10</value></property>
+  <property><name>yarn.scheduler.capacity.root.a.a0.ordering-policy</name><value>fair</value></property>
+  <property><name>yarn.scheduler.capacity.root.a.a0.ordering-policy.fair.enable-size-based-weight</name><value>true</value></property>
+  <property><name>yarn.scheduler.capacity.root.users.capacity</name><value>20w</value></property>
+  <property><name>yarn.scheduler.capacity.root.users.auto-queue-creation-v2.enabled</name><value>true</value></property>
+  <property><name>yarn.scheduler.capacity.queue-mappings</name><value>u:ana:root.b,u:%user:root.users.%user</value></property>
+</configuration>

@@ -1,0 +1,19 @@
+<configuration>
+  <property><name>yarn.scheduler.capacity.maximum-am-resource-percent</name><value>0.5</value></property>
+  <property><name>yarn.scheduler.capacity.resource-calculator</name><value>org.apache.hadoop.yarn.util.resource.DominantResourceCalculator</value></property>
+  <property><name>yarn.scheduler.capacity.root.queues</name><value>a,b,users</value></property>
+  <property><name>yarn.scheduler.capacity.root.a.capacity</name><value>68w</value></property>
+  <property><name>yarn.scheduler.capacity.root.b.capacity</name><value>12w</value></property>
+  <property><name>yarn.scheduler.capacity.root.b.queues</name><value>b0,b1</value></property>
+  <property><name>yarn.scheduler.capacity.root.b.b0.capacity</name><value>40w</value></property>
+  <property><name>yarn.scheduler.capacity.root.b.b1.capacity</name><value>60w</value></property>
+  <property><name>yarn.scheduler.capacity.root.a.minimum-user-limit-percent</name><value>50</value></property>
+  <property><name>yarn.scheduler.capacity.root.a.user-settings.ana.weight</name><value>0.5</value></property>
+  <property><name>yarn.scheduler.capacity.root.b.b0.minimum-user-limit-percent</name><value>33</value></property>
+  <property><name>yarn.scheduler.capacity.root.b.b0.max-parallel-apps</name><value>3</value></property>
+  <property><name>yarn.scheduler.capacity.root.b.b1.user-limit-factor</name><value>10</value></property>
+  <property><name>yarn.scheduler.capacity.root.b.b1.minimum-user-limit-percent</name><value>33</value></property>
+  <property><name>yarn.scheduler.capacity.root.users.capacity</name><value>20w</value></property>
+  <property><name>yarn.scheduler.capacity.root.users.auto-queue-creation-v2.enabled</name><value>true</value></property>
+  <property><name>yarn.scheduler.capacity.queue-mappings</name><value>u:ana:root.b.b1,u:%user:root.users.%user</value></property>
+</configuration>

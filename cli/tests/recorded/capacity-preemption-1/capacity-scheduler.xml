@@ -1,0 +1,35 @@
+<configuration>
+  <property><name>yarn.scheduler.capacity.maximum-am-resource-percent</name><value>0.5</value></property>
+  <property><name>yarn.scheduler.capacity.per-node-heartbeat.maximum-offswitch-assignments</name><value>10</value></property>
+  <property><name>yarn.scheduler.capacity.reservations-continue-look-all-nodes</name><value>false</value></property>
+  <property><name>yarn.scheduler.capacity.root.queues</name><value>a,b,c</value></property>
+  <property><name>yarn.scheduler.capacity.root.ordering-policy</name><value>priority-utilization</value></property>
+  <property><name>yarn.scheduler.capacity.root.a.priority</name><value>2</value></property>
+  <property><name>yarn.scheduler.capacity.root.b.priority</name><value>1</value></property>
+  <property><name>yarn.scheduler.capacity.root.c.priority</name><value>0</value></property>
+  <property><name>yarn.scheduler.capacity.root.a.capacity</name><value>60</value></property>
+  <property><name>yarn.scheduler.capacity.root.a.maximum-capacity</name><value>70</value></property>
+  <property><name>yarn.scheduler.capacity.root.b.capacity</name><value>20</value></property>
+  <property><name>yarn.scheduler.capacity.root.b.maximum-capacity</name><value>30</value></property>
+  <property><name>yarn.scheduler.capacity.root.c.capacity</name><value>20</value></property>
+  <property><name>yarn.scheduler.capacity.root.a.queues</name><value>a0,a1,a2</value></property>
+  <property><name>yarn.scheduler.capacity.root.a.a0.capacity</name><value>10</value></property>
+  <property><name>yarn.scheduler.capacity.root.a.a1.capacity</name><value>25</value></property>
+  <property><name>yarn.scheduler.capacity.root.a.a2.capacity</name><value>65</value></property>
+  <property><name>yarn.scheduler.capacity.root.a.a2.maximum-capacity</name><value>75</value></property>
+  <property><name>yarn.scheduler.capacity.root.b.user-limit-factor</name><value>2</value></property>
+  <property><name>yarn.scheduler.capacity.root.c.user-limit-factor</name><value>100</value></property>
+  <property><name>yarn.scheduler.capacity.root.c.minimum-user-limit-percent</name><value>50</value></property>
+  <property><name>yarn.scheduler.capacity.root.c.maximum-applications</name><value>4</value></property>
+  <property><name>yarn.scheduler.capacity.root.a.a0.user-limit-factor</name><value>10</value></property>
+  <property><name>yarn.scheduler.capacity.root.a.a0.minimum-user-limit-percent</name><value>33</value></property>
+  <property><name>yarn.scheduler.capacity.root.a.a0.maximum-am-resource-percent</name><value>0.7</value></property>
+  <property><name>yarn.scheduler.capacity.root.a.a0.user-settings.ana.weight</name><value>0.5</value></property>
+  <property><name>yarn.scheduler.capacity.root.a.a0.ordering-policy</name><value>fair</value></property>
+  <property><name>yarn.scheduler.capacity.root.a.a0.default-application-priority</name><value>1</value></property>
+  <property><name>yarn.scheduler.capacity.root.a.a1.user-limit-factor</name><value>10</value></property>
+  <property><name>yarn.scheduler.capacity.root.a.a1.minimum-user-limit-percent</name><value>50</value></property>
+  <property><name>yarn.scheduler.capacity.root.a.a1.max-parallel-apps</name><value>3</value></property>
+  <property><name>yarn.scheduler.capacity.root.a.a2.user-limit-factor</name><value>2</value></property>
+  <property><name>yarn.scheduler.capacity.root.a.a2.minimum-user-limit-percent</name><value>20</value></property>
+</configuration>

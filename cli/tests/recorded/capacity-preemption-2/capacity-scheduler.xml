@@ -1,0 +1,25 @@
+<configuration>
+  <property><name>yarn.scheduler.capacity.maximum-am-resource-percent</name><value>0.3</value></property>
+  <property><name>yarn.scheduler.capacity.resource-calculator</name><value>org.apache.hadoop.yarn.util.resource.DominantResourceCalculator</value></property>
+  <property><name>yarn.scheduler.capacity.root.queues</name><value>a,b,c</value></property>
+  <property><name>yarn.scheduler.capacity.root.a.capacity</name><value>40</value></property>
+  <property><name>yarn.scheduler.capacity.root.a.maximum-capacity</name><value>50</value></property>
+  <property><name>yarn.scheduler.capacity.root.b.capacity</name><value>20</value></property>
+  <property><name>yarn.scheduler.capacity.root.b.maximum-capacity</name><value>60</value></property>
+  <property><name>yarn.scheduler.capacity.root.c.capacity</name><value>40</value></property>
+  <property><name>yarn.scheduler.capacity.root.b.queues</name><value>b0,b1</value></property>
+  <property><name>yarn.scheduler.capacity.root.b.b0.capacity</name><value>10</value></property>
+  <property><name>yarn.scheduler.capacity.root.b.b1.capacity</name><value>90</value></property>
+  <property><name>yarn.scheduler.capacity.root.a.maximum-applications</name><value>8</value></property>
+  <property><name>yarn.scheduler.capacity.root.a.default-application-priority</name><value>1</value></property>
+  <property><name>yarn.scheduler.capacity.root.c.minimum-user-limit-percent</name><value>20</value></property>
+  <property><name>yarn.scheduler.capacity.root.c.maximum-am-resource-percent</name><value>0.7</value></property>
+  <property><name>yarn.scheduler.capacity.root.c.user-settings.ana.weight</name><value>0.5</value></property>
+  <property><name>yarn.scheduler.capacity.root.b.b0.user-limit-factor</name><value>10</value></property>
+  <property><name>yarn.scheduler.capacity.root.b.b0.max-parallel-apps</name><value>3</value></property>
+  <property><name>yarn.scheduler.capacity.root.b.b0.default-application-priority</name><value>4</value></property>
+  <property><name>yarn.scheduler.capacity.root.b.b0.disable_preemption</name><value>true</value></property>
+  <property><name>yarn.scheduler.capacity.root.b.b1.user-limit-factor</name><value>-1</value></property>
+  <property><name>yarn.scheduler.capacity.root.b.b1.minimum-user-limit-percent</name><value>20</value></property>
+  <property><name>yarn.scheduler.capacity.root.b.b1.ordering-policy</name><value>fair</value></property>
+</configuration>

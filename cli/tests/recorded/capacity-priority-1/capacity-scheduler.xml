@@ -1,0 +1,32 @@
+<configuration>
+  <property><name>yarn.scheduler.capacity.maximum-am-resource-percent</name><value>0.1</value></property>
+  <property><name>yarn.scheduler.capacity.resource-calculator</name><value>org.apache.hadoop.yarn.util.resource.DominantResourceCalculator</value></property>
+  <property><name>yarn.scheduler.capacity.root.queues</name><value>a,b,c,d</value></property>
+  <property><name>yarn.scheduler.capacity.root.ordering-policy</name><value>priority-utilization</value></property>
+  <property><name>yarn.scheduler.capacity.root.a.priority</name><value>2</value></property>
+  <property><name>yarn.scheduler.capacity.root.b.priority</name><value>0</value></property>
+  <property><name>yarn.scheduler.capacity.root.c.priority</name><value>2</value></property>
+  <property><name>yarn.scheduler.capacity.root.d.priority</name><value>1</value></property>
+  <property><name>yarn.scheduler.capacity.root.a.capacity</name><value>15</value></property>
+  <property><name>yarn.scheduler.capacity.root.a.maximum-capacity</name><value>25</value></property>
+  <property><name>yarn.scheduler.capacity.root.b.capacity</name><value>35</value></property>
+  <property><name>yarn.scheduler.capacity.root.c.capacity</name><value>35</value></property>
+  <property><name>yarn.scheduler.capacity.root.c.maximum-capacity</name><value>45</value></property>
+  <property><name>yarn.scheduler.capacity.root.d.capacity</name><value>15</value></property>
+  <property><name>yarn.scheduler.capacity.root.d.maximum-capacity</name><value>55</value></property>
+  <property><name>yarn.scheduler.capacity.root.b.queues</name><value>b0,b1</value></property>
+  <property><name>yarn.scheduler.capacity.root.b.b0.capacity</name><value>45</value></property>
+  <property><name>yarn.scheduler.capacity.root.b.b1.capacity</name><value>55</value></property>
+  <property><name>yarn.scheduler.capacity.root.a.user-limit-factor</name><value>2</value></property>
+  <property><name>yarn.scheduler.capacity.root.c.user-limit-factor</name><value>10</value></property>
+  <property><name>yarn.scheduler.capacity.root.d.user-limit-factor</name><value>-1</value></property>
+  <property><name>yarn.scheduler.capacity.root.d.maximum-am-resource-percent</name><value>0.4</value></property>
+  <property><name>yarn.scheduler.capacity.root.d.maximum-applications</name><value>8</value></property>
+  <property><name>yarn.scheduler.capacity.root.b.b0.minimum-user-limit-percent</name><value>50</value></property>
+  <property><name>yarn.scheduler.capacity.root.b.b0.maximum-am-resource-percent</name><value>0.7</value></property>
+  <property><name>yarn.scheduler.capacity.root.b.b0.default-application-priority</name><value>1</value></property>
+  <property><name>yarn.scheduler.capacity.root.b.b1.user-limit-factor</name><value>2</value></property>
+  <property><name>yarn.scheduler.capacity.root.b.b1.minimum-user-limit-percent</name><value>33</value></property>
+  <property><name>yarn.scheduler.capacity.root.b.b1.ordering-policy</name><value>fair</value></property>
+  <property><name>yarn.scheduler.capacity.root.b.b1.ordering-policy.fair.enable-size-based-weight</name><value>true</value></property>
+</configuration>

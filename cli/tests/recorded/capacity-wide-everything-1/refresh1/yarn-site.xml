@@ -1,0 +1,15 @@
+<configuration>
+  <property><name>yarn.resourcemanager.scheduler.class</name><value>org.apache.hadoop.yarn.server.resourcemanager.scheduler.capacity.CapacityScheduler</value></property>
+  <property><name>yarn.node-labels.enabled</name><value>true</value></property>
+  <property><name>yarn.scheduler.maximum-allocation-mb</name><value>12288</value></property>
+  <property><name>yarn.cluster.max-application-priority</name><value>5</value></property>
+  <property><name>yarn.resourcemanager.monitor.capacity.preemption.monitoring_interval</name><value>1000</value></property>
+  <property><name>yarn.resourcemanager.scheduler.monitor.enable</name><value>true</value></property>
+  <property><name>yarn.resourcemanager.monitor.capacity.preemption.max_wait_before_kill</name><value>6000</value></property>
+  <property><name>yarn.resourcemanager.monitor.capacity.preemption.total_preemption_per_round</name><value>0.3</value></property>
+  <property><name>yarn.resourcemanager.monitor.capacity.preemption.natural_termination_factor</name><value>0.5</value></property>
+  <property><name>yarn.resourcemanager.monitor.capacity.preemption.max_ignored_over_capacity</name><value>1.5</value></property>
+  <property><name>yarn.resourcemanager.monitor.capacity.preemption.conservative-drf</name><value>true</value></property>
+  <property><name>yarn.resourcemanager.monitor.capacity.preemption.additional_res_balance_based_on_reserved_containers</name><value>true</value></property>
+  <property><name>yarn.resourcemanager.monitor.capacity.preemption.intra-queue-preemption.enabled</name><value>true</value></property>
+</configuration>

@@ -1,0 +1,13 @@
+<configuration>
+  <property><name>yarn.resourcemanager.scheduler.class</name><value>org.apache.hadoop.yarn.server.resourcemanager.scheduler.capacity.CapacityScheduler</value></property>
+  <property><name>yarn.node-labels.enabled</name><value>true</value></property>
+  <property><name>yarn.cluster.max-application-priority</name><value>3</value></property>
+  <property><name>yarn.resourcemanager.monitor.capacity.preemption.monitoring_interval</name><value>1000</value></property>
+  <property><name>yarn.resourcemanager.scheduler.monitor.enable</name><value>true</value></property>
+  <property><name>yarn.resourcemanager.monitor.capacity.preemption.total_preemption_per_round</name><value>1</value></property>
+  <property><name>yarn.resourcemanager.monitor.capacity.preemption.natural_termination_factor</name><value>1</value></property>
+  <property><name>yarn.resourcemanager.monitor.capacity.preemption.conservative-drf</name><value>true</value></property>
+  <property><name>yarn.resourcemanager.monitor.capacity.preemption.intra-queue-preemption.enabled</name><value>true</value></property>
+  <property><name>yarn.resourcemanager.monitor.capacity.preemption.intra-queue-preemption.preemption-order-policy</name><value>priority_first</value></property>
+  <property><name>yarn.resourcemanager.monitor.capacity.preemption.intra-queue-preemption.max-allowable-limit</name><value>1</value></property>
+</configuration>

@@ -1,0 +1,37 @@
+<configuration>
+  <property><name>yarn.scheduler.capacity.root.queues</name><value>default,b,a</value></property>
+  <property><name>yarn.scheduler.capacity.root.a.state</name><value>STOPPED</value></property>
+  <property><name>yarn.scheduler.capacity.per-node-heartbeat.maximum-offswitch-assignments</name><value>2</value></property>
+  <property><name>yarn.scheduler.capacity.per-node-heartbeat.maximum-container-assignments</name><value>-1</value></property>
+  <property><name>yarn.scheduler.capacity.node-locality-delay</name><value>5</value></property>
+  <property><name>yarn.scheduler.capacity.rack-locality-full-reset</name><value>false</value></property>
+  <property><name>yarn.scheduler.capacity.resource-calculator</name><value>org.apache.hadoop.yarn.util.resource.DominantResourceCalculator</value></property>
+  <property><name>yarn.scheduler.capacity.root.default.capacity</name><value>[memory=38539,vcores=19,yarn.io/gpu=5]</value></property>
+  <property><name>yarn.scheduler.capacity.root.b.capacity</name><value>[memory=71572,vcores=36,yarn.io/gpu=10]</value></property>
+  <property><name>yarn.scheduler.capacity.maximum-am-resource-percent</name><value>0.5</value></property>
+  <property><name>yarn.scheduler.capacity.user-limit-factor</name><value>3</value></property>
+  <property><name>yarn.scheduler.capacity.user.max-parallel-apps</name><value>1</value></property>
+  <property><name>yarn.scheduler.capacity.global-queue-max-application</name><value>4</value></property>
+  <property><name>yarn.scheduler.capacity.root.ordering-policy</name><value>priority-utilization</value></property>
+  <property><name>yarn.scheduler.capacity.root.max-parallel-apps</name><value>2</value></property>
+  <property><name>yarn.scheduler.capacity.root.user-settings.cy.weight</name><value>0.25</value></property>
+  <property><name>yarn.scheduler.capacity.root.default.user-limit-factor</name><value>-1</value></property>
+  <property><name>yarn.scheduler.capacity.root.default.minimum-user-limit-percent</name><value>33</value></property>
+  <property><name>yarn.scheduler.capacity.root.default.maximum-applications</name><value>4</value></property>
+  <property><name>yarn.scheduler.capacity.root.default.default-application-priority</name><value>1</value></property>
+  <property><name>yarn.scheduler.capacity.root.default.maximum-application-lifetime</name><value>0</value></property>
+  <property><name>yarn.scheduler.capacity.root.default.priority</name><value>1</value></property>
+  <property><name>yarn.scheduler.capacity.root.b.user-limit-factor</name><value>100</value></property>
+  <property><name>yarn.scheduler.capacity.root.b.minimum-user-limit-percent</name><value>20</value></property>
+  <property><name>yarn.scheduler.capacity.root.a.user-limit-factor</name><value>100</value></property>
+  <property><name>yarn.scheduler.capacity.root.a.ordering-policy</name><value>fifo-for-pending-apps</value></property>
+  <property><name>yarn.scheduler.capacity.root.a.default-application-lifetime</name><value>20</value></property>
+  <property><name>yarn.scheduler.capacity.queue-mappings-override.enable</name><value>true</value></property>
+  <property><name>yarn.scheduler.capacity.mapping-rule-format</name><value>json</value></property>
+  <property><name>yarn.scheduler.capacity.mapping-rule-json</name><value>{"rules": [{"type": "user", "matches": "*", "policy": "setDefaultQueue", "value": "root.a"}, {"type": "user", "matches": "*", "policy": "primaryGroup", "parentQueue": "root", "create": true}, {"type": "application", "matches": "adhoc", "policy": "secondaryGroupUser", "parentQueue": "root", "create": false, "fallbackResult": "placeDefault"}]}</value></property>
+  <property><name>yarn.scheduler.capacity.lazy-preemption-enabled</name><value>true</value></property>
+  <property><name>yarn.scheduler.capacity.ordering-policy.priority-utilization.underutilized-preemption.enabled</name><value>true</value></property>
+  <property><name>yarn.scheduler.capacity.ordering-policy.priority-utilization.underutilized-preemption.reserved-container-delay-ms</name><value>1000</value></property>
+  <property><name>yarn.scheduler.capacity.ordering-policy.priority-utilization.underutilized-preemption.allow-move-reservation</name><value>true</value></property>
+  <property><name>yarn.scheduler.queue-placement-rules.app-name</name><value>adhoc:root.b</value></property>
+</configuration>

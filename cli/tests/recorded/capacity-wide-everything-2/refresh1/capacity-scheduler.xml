@@ -1,0 +1,43 @@
+<configuration>
+  <property><name>yarn.scheduler.capacity.root.queues</name><value>default,b,a</value></property>
+  <property><name>yarn.scheduler.capacity.root.a.state</name><value>RUNNING</value></property>
+  <property><name>yarn.scheduler.capacity.per-node-heartbeat.maximum-offswitch-assignments</name><value>2</value></property>
+  <property><name>yarn.scheduler.capacity.per-node-heartbeat.maximum-container-assignments</name><value>-1</value></property>
+  <property><name>yarn.scheduler.capacity.node-locality-delay</name><value>5</value></property>
+  <property><name>yarn.scheduler.capacity.rack-locality-full-reset</name><value>false</value></property>
+  <property><name>yarn.scheduler.capacity.resource-calculator</name><value>org.apache.hadoop.yarn.util.resource.DominantResourceCalculator</value></property>
+  <property><name>yarn.scheduler.capacity.root.default.capacity</name><value>[memory=66067,vcores=33,yarn.io/gpu=9]</value></property>
+  <property><name>yarn.scheduler.capacity.root.b.capacity</name><value>[memory=11011,vcores=5,yarn.io/gpu=1]</value></property>
+  <property><name>yarn.scheduler.capacity.root.b.maximum-capacity</name><value>[memory=22022,vcores=11,yarn.io/gpu=3]</value></property>
+  <property><name>yarn.scheduler.capacity.root.a.capacity</name><value>[memory=33033,vcores=16,yarn.io/gpu=4]</value></property>
+  <property><name>yarn.scheduler.capacity.user.ben.max-parallel-apps</name><value>1</value></property>
+  <property><name>yarn.scheduler.capacity.max-parallel-apps</name><value>4</value></property>
+  <property><name>yarn.scheduler.capacity.root.ordering-policy</name><value>priority-utilization</value></property>
+  <property><name>yarn.scheduler.capacity.root.default.user-limit-factor</name><value>100</value></property>
+  <property><name>yarn.scheduler.capacity.root.default.minimum-user-limit-percent</name><value>10</value></property>
+  <property><name>yarn.scheduler.capacity.root.default.maximum-am-resource-percent</name><value>0.7</value></property>
+  <property><name>yarn.scheduler.capacity.root.default.default-application-priority</name><value>4</value></property>
+  <property><name>yarn.scheduler.capacity.root.default.default-application-lifetime</name><value>20</value></property>
+  <property><name>yarn.scheduler.capacity.root.default.priority</name><value>2</value></property>
+  <property><name>yarn.scheduler.capacity.root.b.user-limit-factor</name><value>-1</value></property>
+  <property><name>yarn.scheduler.capacity.root.b.minimum-user-limit-percent</name><value>20</value></property>
+  <property><name>yarn.scheduler.capacity.root.b.user-settings.ben.weight</name><value>2</value></property>
+  <property><name>yarn.scheduler.capacity.root.b.max-parallel-apps</name><value>1</value></property>
+  <property><name>yarn.scheduler.capacity.root.b.default-application-priority</name><value>1</value></property>
+  <property><name>yarn.scheduler.capacity.root.b.maximum-application-lifetime</name><value>0</value></property>
+  <property><name>yarn.scheduler.capacity.root.b.priority</name><value>-1</value></property>
+  <property><name>yarn.scheduler.capacity.root.a.user-limit-factor</name><value>-1</value></property>
+  <property><name>yarn.scheduler.capacity.root.a.default-application-priority</name><value>20</value></property>
+  <property><name>yarn.scheduler.capacity.root.a.maximum-application-lifetime</name><value>0</value></property>
+  <property><name>yarn.scheduler.capacity.workflow-priority-mappings</name><value>wf1:root.a:15,wf2:root:2,wf1:root:4,wf1:root.default:2,wf2:root.b:2</value></property>
+  <property><name>yarn.scheduler.capacity.workflow-priority-mappings-override.enable</name><value>true</value></property>
+  <property><name>yarn.scheduler.capacity.queue-mappings-override.enable</name><value>true</value></property>
+  <property><name>yarn.scheduler.capacity.mapping-rule-format</name><value>json</value></property>
+  <property><name>yarn.scheduler.capacity.mapping-rule-json</name><value>{"rules": [{"type": "user", "matches": "*", "policy": "specified"}, {"type": "user", "matches": "cy", "policy": "reject"}, {"type": "group", "matches": "ops", "policy": "custom", "customPlacement": "%application", "create": true}, {"type": "application", "matches": "report", "policy": "secondaryGroupUser", "parentQueue": "root", "create": true}, {"type": "user", "matches": "*", "policy": "custom", "customPlacement": "%specified", "create": false}, {"type": "user", "matches": "*", "policy": "defaultQueue"}]}</value></property>
+  <property><name>yarn.scheduler.capacity.ordering-policy.priority-utilization.underutilized-preemption.enabled</name><value>true</value></property>
+  <property><name>yarn.scheduler.capacity.ordering-policy.priority-utilization.underutilized-preemption.reserved-container-delay-ms</name><value>1000</value></property>
+  <property><name>yarn.scheduler.capacity.ordering-policy.priority-utilization.underutilized-preemption.allow-move-reservation</name><value>true</value></property>
+  <property><name>yarn.scheduler.capacity.root.a.disable_preemption</name><value>false</value></property>
+  <property><name>yarn.scheduler.capacity.root.a.intra-queue-preemption.disable_preemption</name><value>false</value></property>
+  <property><name>yarn.scheduler.queue-placement-rules.app-name</name><value>nightly:b,%application:root.%application</value></property>
+</configuration>

@@ -1,0 +1,16 @@
+<configuration>
+  <property><name>yarn.resourcemanager.scheduler.class</name><value>org.apache.hadoop.yarn.server.resourcemanager.scheduler.capacity.CapacityScheduler</value></property>
+  <property><name>yarn.scheduler.minimum-allocation-mb</name><value>256</value></property>
+  <property><name>yarn.resource-types.yarn.io/gpu.maximum-allocation</name><value>1</value></property>
+  <property><name>yarn.resourcemanager.am.global.max-attempts</name><value>4</value></property>
+  <property><name>yarn.cluster.max-application-priority</name><value>10</value></property>
+  <property><name>yarn.resourcemanager.monitor.capacity.preemption.monitoring_interval</name><value>1000</value></property>
+  <property><name>yarn.resourcemanager.scheduler.monitor.enable</name><value>true</value></property>
+  <property><name>yarn.resourcemanager.monitor.capacity.preemption.max_wait_before_kill</name><value>6000</value></property>
+  <property><name>yarn.resourcemanager.monitor.capacity.preemption.total_preemption_per_round</name><value>0.05</value></property>
+  <property><name>yarn.resourcemanager.monitor.capacity.preemption.natural_termination_factor</name><value>0.5</value></property>
+  <property><name>yarn.resourcemanager.monitor.capacity.preemption.max_ignored_over_capacity</name><value>0</value></property>
+  <property><name>yarn.resourcemanager.monitor.capacity.preemption.additional_res_balance_based_on_reserved_containers</name><value>true</value></property>
+  <property><name>yarn.resourcemanager.monitor.capacity.preemption.preemption-to-balance-queue-after-satisfied.enabled</name><value>true</value></property>
+  <property><name>yarn.resourcemanager.monitor.capacity.preemption.preemption-to-balance-queue-after-satisfied.max-wait-before-kill</name><value>1000</value></property>
+</configuration>

@@ -1,0 +1,16 @@
+<configuration>
+  <property><name>yarn.scheduler.capacity.root.queues</name><value>b,c</value></property>
+  <property><name>yarn.scheduler.capacity.per-node-heartbeat.maximum-offswitch-assignments</name><value>0</value></property>
+  <property><name>yarn.scheduler.capacity.resource-calculator</name><value>org.apache.hadoop.yarn.util.resource.DominantResourceCalculator</value></property>
+  <property><name>yarn.scheduler.capacity.root.b.capacity</name><value>5</value></property>
+  <property><name>yarn.scheduler.capacity.root.b.maximum-capacity</name><value>6</value></property>
+  <property><name>yarn.scheduler.capacity.root.c.capacity</name><value>95</value></property>
+  <property><name>yarn.scheduler.capacity.root.c.maximum-capacity</name><value>100</value></property>
+  <property><name>yarn.scheduler.capacity.maximum-am-resource-percent</name><value>0.3</value></property>
+  <property><name>yarn.scheduler.capacity.root.ordering-policy</name><value>priority-utilization</value></property>
+  <property><name>yarn.scheduler.capacity.root.b.user-limit-factor</name><value>100</value></property>
+  <property><name>yarn.scheduler.capacity.root.c.user-limit-factor</name><value>-1</value></property>
+  <property><name>yarn.scheduler.capacity.root.c.minimum-user-limit-percent</name><value>33</value></property>
+  <property><name>yarn.scheduler.capacity.root.c.ordering-policy</name><value>fair</value></property>
+  <property><name>yarn.scheduler.capacity.root.c.priority</name><value>1</value></property>
+</configuration>

@@ -1,0 +1,12 @@
+<configuration>
+  <property><name>yarn.scheduler.capacity.root.queues</name><value>default,b</value></property>
+  <property><name>yarn.scheduler.capacity.reservations-continue-look-all-nodes</name><value>false</value></property>
+  <property><name>yarn.scheduler.capacity.root.default.capacity</name><value>8.0w</value></property>
+  <property><name>yarn.scheduler.capacity.root.b.capacity</name><value>2.0w</value></property>
+  <property><name>yarn.scheduler.capacity.maximum-am-resource-percent</name><value>0.2</value></property>
+  <property><name>yarn.scheduler.capacity.root.default.user-limit-factor</name><value>-1</value></property>
+  <property><name>yarn.scheduler.capacity.root.default.minimum-user-limit-percent</name><value>33</value></property>
+  <property><name>yarn.scheduler.capacity.root.default.priority</name><value>1</value></property>
+  <property><name>yarn.scheduler.capacity.root.b.user-limit-factor</name><value>100</value></property>
+  <property><name>yarn.scheduler.capacity.root.b.priority</name><value>0</value></property>
+</configuration>

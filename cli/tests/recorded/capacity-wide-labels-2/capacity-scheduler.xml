@@ -1,0 +1,25 @@
+<configuration>
+  <property><name>yarn.scheduler.capacity.root.queues</name><value>b,etl</value></property>
+  <property><name>yarn.scheduler.capacity.skip-allocate-on-nodes-with-reserved-containers</name><value>true</value></property>
+  <property><name>yarn.scheduler.capacity.root.b.capacity</name><value>95</value></property>
+  <property><name>yarn.scheduler.capacity.root.b.maximum-capacity</name><value>-1</value></property>
+  <property><name>yarn.scheduler.capacity.root.etl.capacity</name><value>5</value></property>
+  <property><name>yarn.scheduler.capacity.root.accessible-node-labels.x.capacity</name><value>100</value></property>
+  <property><name>yarn.scheduler.capacity.root.b.accessible-node-labels.x.capacity</name><value>50</value></property>
+  <property><name>yarn.scheduler.capacity.root.etl.accessible-node-labels.x.capacity</name><value>50</value></property>
+  <property><name>yarn.scheduler.capacity.root.etl.accessible-node-labels.x.maximum-capacity</name><value>100</value></property>
+  <property><name>yarn.scheduler.capacity.root.accessible-node-labels.y.capacity</name><value>100</value></property>
+  <property><name>yarn.scheduler.capacity.root.b.accessible-node-labels.y.capacity</name><value>10</value></property>
+  <property><name>yarn.scheduler.capacity.root.b.accessible-node-labels.y.maximum-capacity</name><value>11</value></property>
+  <property><name>yarn.scheduler.capacity.root.etl.accessible-node-labels.y.capacity</name><value>90</value></property>
+  <property><name>yarn.scheduler.capacity.root.etl.accessible-node-labels.y.maximum-capacity</name><value>100</value></property>
+  <property><name>yarn.scheduler.capacity.root.b.accessible-node-labels</name><value>x,y</value></property>
+  <property><name>yarn.scheduler.capacity.root.etl.accessible-node-labels</name><value>*</value></property>
+  <property><name>yarn.scheduler.capacity.maximum-am-resource-percent</name><value>0.8</value></property>
+  <property><name>yarn.scheduler.capacity.user.ana.max-parallel-apps</name><value>1</value></property>
+  <property><name>yarn.scheduler.capacity.maximum-applications</name><value>40</value></property>
+  <property><name>yarn.scheduler.capacity.root.default-node-label-expression</name><value> </value></property>
+  <property><name>yarn.scheduler.capacity.root.b.user-limit-factor</name><value>1</value></property>
+  <property><name>yarn.scheduler.capacity.root.etl.user-limit-factor</name><value>100</value></property>
+  <property><name>yarn.scheduler.capacity.root.etl.accessible-node-labels.y.maximum-am-resource-percent</name><value>0.1</value></property>
+</configuration>

@@ -1,0 +1,16 @@
+<configuration>
+  <property><name>yarn.scheduler.capacity.root.queues</name><value>default,a</value></property>
+  <property><name>yarn.scheduler.capacity.resource-calculator</name><value>org.apache.hadoop.yarn.util.resource.DominantResourceCalculator</value></property>
+  <property><name>yarn.scheduler.capacity.root.default.capacity</name><value>2.5w</value></property>
+  <property><name>yarn.scheduler.capacity.root.default.maximum-capacity</name><value>100</value></property>
+  <property><name>yarn.scheduler.capacity.root.a.capacity</name><value>7.5w</value></property>
+  <property><name>yarn.scheduler.capacity.maximum-am-resource-percent</name><value>0.3</value></property>
+  <property><name>yarn.scheduler.capacity.user-limit-factor</name><value>3</value></property>
+  <property><name>yarn.scheduler.capacity.user.max-parallel-apps</name><value>2</value></property>
+  <property><name>yarn.scheduler.capacity.root.user-settings.cy.weight</name><value>0.25</value></property>
+  <property><name>yarn.scheduler.capacity.root.default.user-limit-factor</name><value>1.5</value></property>
+  <property><name>yarn.scheduler.capacity.root.default.maximum-applications</name><value>4</value></property>
+  <property><name>yarn.scheduler.capacity.root.a.user-limit-factor</name><value>10</value></property>
+  <property><name>yarn.scheduler.capacity.root.a.maximum-am-resource-percent</name><value>0.05</value></property>
+  <property><name>yarn.scheduler.capacity.root.a.priority</name><value>-1</value></property>
+</configuration>

@@ -1,0 +1,37 @@
+<configuration>
+  <property><name>yarn.scheduler.capacity.root.queues</name><value>etl,science,a</value></property>
+  <property><name>yarn.scheduler.capacity.root.a.queues</name><value>ops,etl</value></property>
+  <property><name>yarn.scheduler.capacity.root.a.etl.maximum-allocation-mb</name><value>4096</value></property>
+  <property><name>yarn.scheduler.capacity.root.a.etl.maximum-allocation-vcores</name><value>2</value></property>
+  <property><name>yarn.scheduler.capacity.per-node-heartbeat.maximum-offswitch-assignments</name><value>10</value></property>
+  <property><name>yarn.scheduler.capacity.resource-calculator</name><value>org.apache.hadoop.yarn.util.resource.DominantResourceCalculator</value></property>
+  <property><name>yarn.scheduler.capacity.root.etl.capacity</name><value>75</value></property>
+  <property><name>yarn.scheduler.capacity.root.etl.maximum-capacity</name><value>-1</value></property>
+  <property><name>yarn.scheduler.capacity.root.science.capacity</name><value>20</value></property>
+  <property><name>yarn.scheduler.capacity.root.a.capacity</name><value>5</value></property>
+  <property><name>yarn.scheduler.capacity.root.a.maximum-capacity</name><value>6</value></property>
+  <property><name>yarn.scheduler.capacity.root.a.ops.capacity</name><value>55</value></property>
+  <property><name>yarn.scheduler.capacity.root.a.etl.capacity</name><value>45</value></property>
+  <property><name>yarn.scheduler.capacity.root.a.etl.maximum-capacity</name><value>55</value></property>
+  <property><name>yarn.scheduler.capacity.maximum-am-resource-percent</name><value>0.5</value></property>
+  <property><name>yarn.scheduler.capacity.maximum-applications</name><value>100</value></property>
+  <property><name>yarn.scheduler.capacity.root.etl.user-limit-factor</name><value>-1</value></property>
+  <property><name>yarn.scheduler.capacity.root.etl.default-application-priority</name><value>1</value></property>
+  <property><name>yarn.scheduler.capacity.root.etl.priority</name><value>2</value></property>
+  <property><name>yarn.scheduler.capacity.root.science.user-limit-factor</name><value>2</value></property>
+  <property><name>yarn.scheduler.capacity.root.science.maximum-am-resource-percent</name><value>1</value></property>
+  <property><name>yarn.scheduler.capacity.root.science.priority</name><value>1</value></property>
+  <property><name>yarn.scheduler.capacity.root.a.priority</name><value>1</value></property>
+  <property><name>yarn.scheduler.capacity.root.a.ops.user-limit-factor</name><value>100</value></property>
+  <property><name>yarn.scheduler.capacity.root.a.ops.minimum-user-limit-percent</name><value>50</value></property>
+  <property><name>yarn.scheduler.capacity.root.a.ops.user-settings.ana.weight</name><value>0.5</value></property>
+  <property><name>yarn.scheduler.capacity.root.a.ops.user-settings.ben.weight</name><value>0.5</value></property>
+  <property><name>yarn.scheduler.capacity.root.a.ops.maximum-am-resource-percent</name><value>1</value></property>
+  <property><name>yarn.scheduler.capacity.root.a.ops.max-parallel-apps</name><value>3</value></property>
+  <property><name>yarn.scheduler.capacity.root.a.ops.priority</name><value>-1</value></property>
+  <property><name>yarn.scheduler.capacity.root.a.etl.minimum-user-limit-percent</name><value>20</value></property>
+  <property><name>yarn.scheduler.capacity.root.a.etl.user-settings.ana.weight</name><value>2</value></property>
+  <property><name>yarn.scheduler.capacity.root.a.etl.max-parallel-apps</name><value>1</value></property>
+  <property><name>yarn.scheduler.capacity.root.a.etl.default-application-priority</name><value>4</value></property>
+  <property><name>yarn.scheduler.capacity.root.a.etl.priority</name><value>1</value></property>
+</configuration>

@@ -1,0 +1,12 @@
+<configuration>
+  <property><name>yarn.scheduler.capacity.root.queues</name><value>ana,a</value></property>
+  <property><name>yarn.scheduler.capacity.per-node-heartbeat.maximum-offswitch-assignments</name><value>10</value></property>
+  <property><name>yarn.scheduler.capacity.node-locality-delay</name><value>0</value></property>
+  <property><name>yarn.scheduler.capacity.rack-locality-additional-delay</name><value>0</value></property>
+  <property><name>yarn.scheduler.capacity.resource-calculator</name><value>org.apache.hadoop.yarn.util.resource.DominantResourceCalculator</value></property>
+  <property><name>yarn.scheduler.capacity.root.ana.capacity</name><value>5.0w</value></property>
+  <property><name>yarn.scheduler.capacity.root.a.capacity</name><value>5.0w</value></property>
+  <property><name>yarn.scheduler.capacity.maximum-am-resource-percent</name><value>0.2</value></property>
+  <property><name>yarn.scheduler.capacity.user-limit-factor</name><value>3</value></property>
+  <property><name>yarn.scheduler.capacity.root.ana.user-limit-factor</name><value>-1</value></property>
+</configuration>

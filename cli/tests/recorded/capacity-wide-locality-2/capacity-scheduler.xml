@@ -1,0 +1,25 @@
+<configuration>
+  <property><name>yarn.scheduler.capacity.root.queues</name><value>b,default,ops</value></property>
+  <property><name>yarn.scheduler.capacity.root.b.queues</name><value>report,ana</value></property>
+  <property><name>yarn.scheduler.capacity.root.b.report.queues</name><value>default,science</value></property>
+  <property><name>yarn.scheduler.capacity.per-node-heartbeat.maximum-container-assignments</name><value>-1</value></property>
+  <property><name>yarn.scheduler.capacity.reservations-continue-look-all-nodes</name><value>false</value></property>
+  <property><name>yarn.scheduler.capacity.skip-allocate-on-nodes-with-reserved-containers</name><value>true</value></property>
+  <property><name>yarn.scheduler.capacity.node-locality-delay</name><value>-1</value></property>
+  <property><name>yarn.scheduler.capacity.root.b.capacity</name><value>8.0w</value></property>
+  <property><name>yarn.scheduler.capacity.root.default.capacity</name><value>1.5w</value></property>
+  <property><name>yarn.scheduler.capacity.root.ops.capacity</name><value>0.5w</value></property>
+  <property><name>yarn.scheduler.capacity.root.ops.maximum-capacity</name><value>100</value></property>
+  <property><name>yarn.scheduler.capacity.root.b.report.capacity</name><value>75</value></property>
+  <property><name>yarn.scheduler.capacity.root.b.report.maximum-capacity</name><value>100</value></property>
+  <property><name>yarn.scheduler.capacity.root.b.ana.capacity</name><value>25</value></property>
+  <property><name>yarn.scheduler.capacity.root.b.report.default.capacity</name><value>55</value></property>
+  <property><name>yarn.scheduler.capacity.root.b.report.default.maximum-capacity</name><value>65</value></property>
+  <property><name>yarn.scheduler.capacity.root.b.report.science.capacity</name><value>45</value></property>
+  <property><name>yarn.scheduler.capacity.root.b.report.science.maximum-capacity</name><value>55</value></property>
+  <property><name>yarn.scheduler.capacity.maximum-am-resource-percent</name><value>0.5</value></property>
+  <property><name>yarn.scheduler.capacity.user-limit-factor</name><value>-1</value></property>
+  <property><name>yarn.scheduler.capacity.root.b.report.default.user-limit-factor</name><value>-1</value></property>
+  <property><name>yarn.scheduler.capacity.root.b.report.science.user-limit-factor</name><value>-1</value></property>
+  <property><name>yarn.scheduler.capacity.root.b.ana.user-limit-factor</name><value>100</value></property>
+</configuration>

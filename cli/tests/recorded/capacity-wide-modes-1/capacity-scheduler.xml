@@ -1,0 +1,15 @@
+<configuration>
+  <property><name>yarn.scheduler.capacity.root.queues</name><value>a,default,report</value></property>
+  <property><name>yarn.scheduler.capacity.root.report.queues</name><value>ben</value></property>
+  <property><name>yarn.scheduler.capacity.skip-allocate-on-nodes-with-reserved-containers</name><value>true</value></property>
+  <property><name>yarn.scheduler.capacity.resource-calculator</name><value>org.apache.hadoop.yarn.util.resource.DominantResourceCalculator</value></property>
+  <property><name>yarn.scheduler.capacity.legacy-queue-mode.enabled</name><value>false</value></property>
+  <property><name>yarn.scheduler.capacity.root.a.capacity</name><value>[memory=5%,vcores=2,yarn.io/gpu=0.5w,licence=0.5w]</value></property>
+  <property><name>yarn.scheduler.capacity.root.default.capacity</name><value>[memory=84787,vcores=39,yarn.io/gpu=14,licence=16]</value></property>
+  <property><name>yarn.scheduler.capacity.root.report.capacity</name><value>[memory=0.5w,vcores=2,yarn.io/gpu=0,licence=0]</value></property>
+  <property><name>yarn.scheduler.capacity.root.report.ben.capacity</name><value>[memory=4710,vcores=2,yarn.io/gpu=0,licence=0]</value></property>
+  <property><name>yarn.scheduler.capacity.maximum-am-resource-percent</name><value>0.5</value></property>
+  <property><name>yarn.scheduler.capacity.root.a.user-limit-factor</name><value>2</value></property>
+  <property><name>yarn.scheduler.capacity.root.default.user-limit-factor</name><value>100</value></property>
+  <property><name>yarn.scheduler.capacity.root.report.ben.user-limit-factor</name><value>2</value></property>
+</configuration>

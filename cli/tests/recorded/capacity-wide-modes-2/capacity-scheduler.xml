@@ -1,0 +1,10 @@
+<configuration>
+  <property><name>yarn.scheduler.capacity.root.queues</name><value>ana,default</value></property>
+  <property><name>yarn.scheduler.capacity.reservations-continue-look-all-nodes</name><value>false</value></property>
+  <property><name>yarn.scheduler.capacity.skip-allocate-on-nodes-with-reserved-containers</name><value>true</value></property>
+  <property><name>yarn.scheduler.capacity.resource-calculator</name><value>org.apache.hadoop.yarn.util.resource.DominantResourceCalculator</value></property>
+  <property><name>yarn.scheduler.capacity.root.ana.capacity</name><value>[memory=8758,vcores=4,yarn.io/gpu=0,licence=0]</value></property>
+  <property><name>yarn.scheduler.capacity.root.ana.maximum-capacity</name><value>[memory=26275,vcores=13,yarn.io/gpu=1,licence=1]</value></property>
+  <property><name>yarn.scheduler.capacity.root.default.capacity</name><value>[memory=166409,vcores=87,yarn.io/gpu=11,licence=9]</value></property>
+  <property><name>yarn.scheduler.capacity.root.default.user-limit-factor</name><value>2</value></property>
+</configuration>

@@ -1,0 +1,27 @@
+<configuration>
+  <property><name>yarn.scheduler.capacity.root.queues</name><value>a,science,default,ben</value></property>
+  <property><name>yarn.scheduler.capacity.root.a.state</name><value>STOPPED</value></property>
+  <property><name>yarn.scheduler.capacity.root.a.capacity</name><value>10</value></property>
+  <property><name>yarn.scheduler.capacity.root.science.capacity</name><value>10</value></property>
+  <property><name>yarn.scheduler.capacity.root.default.capacity</name><value>20</value></property>
+  <property><name>yarn.scheduler.capacity.root.ben.capacity</name><value>60</value></property>
+  <property><name>yarn.scheduler.capacity.maximum-am-resource-percent</name><value>0.8</value></property>
+  <property><name>yarn.scheduler.capacity.user.ana.max-parallel-apps</name><value>2</value></property>
+  <property><name>yarn.scheduler.capacity.minimum-user-limit-percent</name><value>25</value></property>
+  <property><name>yarn.scheduler.capacity.root.default-application-lifetime</name><value>40</value></property>
+  <property><name>yarn.scheduler.capacity.root.a.default-application-priority</name><value>4</value></property>
+  <property><name>yarn.scheduler.capacity.root.a.maximum-application-lifetime</name><value>120</value></property>
+  <property><name>yarn.scheduler.capacity.root.a.priority</name><value>1</value></property>
+  <property><name>yarn.scheduler.capacity.root.science.minimum-user-limit-percent</name><value>10</value></property>
+  <property><name>yarn.scheduler.capacity.root.science.ordering-policy</name><value>fifo-for-pending-apps</value></property>
+  <property><name>yarn.scheduler.capacity.root.science.priority</name><value>1</value></property>
+  <property><name>yarn.scheduler.capacity.root.default.user-limit-factor</name><value>100</value></property>
+  <property><name>yarn.scheduler.capacity.root.default.minimum-user-limit-percent</name><value>50</value></property>
+  <property><name>yarn.scheduler.capacity.root.default.default-application-priority</name><value>4</value></property>
+  <property><name>yarn.scheduler.capacity.root.ben.user-limit-factor</name><value>-1</value></property>
+  <property><name>yarn.scheduler.capacity.root.ben.minimum-user-limit-percent</name><value>10</value></property>
+  <property><name>yarn.scheduler.capacity.root.ben.user-settings.ana.weight</name><value>0.5</value></property>
+  <property><name>yarn.scheduler.capacity.root.ben.ordering-policy</name><value>fair</value></property>
+  <property><name>yarn.scheduler.capacity.root.ben.maximum-am-resource-percent</name><value>0.4</value></property>
+  <property><name>yarn.scheduler.capacity.root.ben.priority</name><value>-1</value></property>
+</configuration>

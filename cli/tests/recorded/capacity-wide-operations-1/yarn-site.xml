@@ -1,0 +1,4 @@
+<configuration>
+  <property><name>yarn.resourcemanager.scheduler.class</name><value>org.apache.hadoop.yarn.server.resourcemanager.scheduler.capacity.CapacityScheduler</value></property>
+  <property><name>yarn.cluster.max-application-priority</name><value>3</value></property>
+</configuration>

@@ -1,0 +1,34 @@
+<configuration>
+  <property><name>yarn.scheduler.capacity.root.queues</name><value>a,s0</value></property>
+  <property><name>yarn.scheduler.capacity.root.a.queues</name><value>b,c,default</value></property>
+  <property><name>yarn.scheduler.capacity.root.s0.queues</name><value>s1,s2,s3</value></property>
+  <property><name>yarn.scheduler.capacity.per-node-heartbeat.maximum-container-assignments</name><value>1</value></property>
+  <property><name>yarn.scheduler.capacity.root.a.capacity</name><value>80</value></property>
+  <property><name>yarn.scheduler.capacity.root.s0.capacity</name><value>20</value></property>
+  <property><name>yarn.scheduler.capacity.root.a.b.capacity</name><value>2.5w</value></property>
+  <property><name>yarn.scheduler.capacity.root.a.b.maximum-capacity</name><value>35</value></property>
+  <property><name>yarn.scheduler.capacity.root.a.c.capacity</name><value>2.5w</value></property>
+  <property><name>yarn.scheduler.capacity.root.a.default.capacity</name><value>5.0w</value></property>
+  <property><name>yarn.scheduler.capacity.root.a.default.maximum-capacity</name><value>51</value></property>
+  <property><name>yarn.scheduler.capacity.root.s0.s1.capacity</name><value>20</value></property>
+  <property><name>yarn.scheduler.capacity.root.s0.s2.capacity</name><value>20</value></property>
+  <property><name>yarn.scheduler.capacity.root.s0.s3.capacity</name><value>60</value></property>
+  <property><name>yarn.scheduler.capacity.maximum-am-resource-percent</name><value>0.2</value></property>
+  <property><name>yarn.scheduler.capacity.root.ordering-policy</name><value>priority-utilization</value></property>
+  <property><name>yarn.scheduler.capacity.root.a.priority</name><value>1</value></property>
+  <property><name>yarn.scheduler.capacity.root.a.b.user-limit-factor</name><value>100</value></property>
+  <property><name>yarn.scheduler.capacity.root.a.b.priority</name><value>-1</value></property>
+  <property><name>yarn.scheduler.capacity.root.a.c.user-limit-factor</name><value>-1</value></property>
+  <property><name>yarn.scheduler.capacity.root.a.c.default-application-priority</name><value>4</value></property>
+  <property><name>yarn.scheduler.capacity.root.a.c.priority</name><value>1</value></property>
+  <property><name>yarn.scheduler.capacity.root.a.default.user-limit-factor</name><value>100</value></property>
+  <property><name>yarn.scheduler.capacity.root.a.default.default-application-priority</name><value>4</value></property>
+  <property><name>yarn.scheduler.capacity.root.s0.ordering-policy</name><value>priority-utilization</value></property>
+  <property><name>yarn.scheduler.capacity.root.s0.priority</name><value>-1</value></property>
+  <property><name>yarn.scheduler.capacity.root.s0.s1.user-limit-factor</name><value>100</value></property>
+  <property><name>yarn.scheduler.capacity.root.s0.s1.priority</name><value>2</value></property>
+  <property><name>yarn.scheduler.capacity.root.s0.s2.user-limit-factor</name><value>100</value></property>
+  <property><name>yarn.scheduler.capacity.root.a.intra-queue-preemption.disable_preemption</name><value>true</value></property>
+  <property><name>yarn.scheduler.capacity.root.a.c.intra-queue-preemption.disable_preemption</name><value>false</value></property>
+  <property><name>yarn.scheduler.capacity.root.s0.disable_preemption</name><value>true</value></property>
+</configuration>

@@ -1,0 +1,11 @@
+<configuration>
+  <property><name>yarn.resourcemanager.scheduler.class</name><value>org.apache.hadoop.yarn.server.resourcemanager.scheduler.capacity.CapacityScheduler</value></property>
+  <property><name>yarn.node-labels.enabled</name><value>true</value></property>
+  <property><name>yarn.scheduler.maximum-allocation-mb</name><value>16384</value></property>
+  <property><name>yarn.resourcemanager.scheduler.monitor.enable</name><value>true</value></property>
+  <property><name>yarn.resourcemanager.monitor.capacity.preemption.max_wait_before_kill</name><value>0</value></property>
+  <property><name>yarn.resourcemanager.monitor.capacity.preemption.total_preemption_per_round</name><value>0.05</value></property>
+  <property><name>yarn.resourcemanager.monitor.capacity.preemption.natural_termination_factor</name><value>1</value></property>
+  <property><name>yarn.resourcemanager.monitor.capacity.preemption.select_based_on_reserved_containers</name><value>true</value></property>
+  <property><name>yarn.resourcemanager.monitor.capacity.preemption.additional_res_balance_based_on_reserved_containers</name><value>true</value></property>
+</configuration>

@@ -1,0 +1,13 @@
+<configuration>
+  <property><name>yarn.scheduler.capacity.root.queues</name><value>a,c</value></property>
+  <property><name>yarn.scheduler.capacity.skip-allocate-on-nodes-with-reserved-containers</name><value>true</value></property>
+  <property><name>yarn.scheduler.capacity.resource-calculator</name><value>org.apache.hadoop.yarn.util.resource.DominantResourceCalculator</value></property>
+  <property><name>yarn.scheduler.capacity.root.a.capacity</name><value>9.5w</value></property>
+  <property><name>yarn.scheduler.capacity.root.c.capacity</name><value>0.5w</value></property>
+  <property><name>yarn.scheduler.capacity.maximum-am-resource-percent</name><value>0.3</value></property>
+  <property><name>yarn.scheduler.capacity.root.ordering-policy</name><value>priority-utilization</value></property>
+  <property><name>yarn.scheduler.capacity.root.a.user-limit-factor</name><value>-1</value></property>
+  <property><name>yarn.scheduler.capacity.root.a.priority</name><value>-1</value></property>
+  <property><name>yarn.scheduler.capacity.root.c.user-limit-factor</name><value>100</value></property>
+  <property><name>yarn.scheduler.capacity.root.c.intra-queue-preemption.disable_preemption</name><value>false</value></property>
+</configuration>
