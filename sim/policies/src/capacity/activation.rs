@@ -54,7 +54,10 @@ impl Capacity {
         if std::mem::replace(&mut attempt.is_waiting, true) {
             return;
         }
-        let (place, waiting) = ((attempt.fifo_key(), id), &mut self.tree[attempt.leaf].waiting);
+        if attempt.app.is_some() {
+            attempt.waiting_key = attempt.fifo_key();
+        }
+        let (place, waiting) = ((attempt.waiting_key, id), &mut self.tree[attempt.leaf].waiting);
         waiting.count += 1;
         waiting.smallest = Some(waiting.smallest.as_ref().unwrap_or(&attempt.am_size).min_each(&attempt.am_size));
         let line = waiting.lines.entry(class_of(attempt)).or_default();
@@ -77,7 +80,7 @@ impl Capacity {
         waiting.count -= 1;
         let line = waiting.lines.get_mut(&class).expect("a waiting app is in a line");
         let gate = line.first().and_then(|head| waiting.heads.remove(head)).expect("a line has a head");
-        line.remove(&(attempt.fifo_key(), id));
+        line.remove(&(attempt.waiting_key, id));
         if let Some(&head) = line.first() {
             waiting.heads.insert(head, gate);
         } else {

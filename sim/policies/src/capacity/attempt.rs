@@ -66,6 +66,8 @@ pub(super) struct Attempt {
     pub is_runnable: bool,
     /// Whether it waits to be activated.
     pub is_waiting: bool,
+    /// Its place in the waiting line. One that is also served keeps it when its priority changes.
+    pub waiting_key: [u64; 3],
     /// Its place among the apps that are served, if it is one of them.
     pub place: Option<Place>,
     pub is_hungry: bool,

@@ -75,8 +75,9 @@ impl Capacity {
         }
     }
 
-    /// Hadoop counts an attempt off as waiting unless it was served, even if it never waited.
-    fn leave_leaf(&mut self, cx: &mut Context<'_>, app: AppId) {
+    /// Hadoop counts an attempt off as waiting unless it was served, even if it never waited. It `returns` if it is
+    /// moved to the same leaf.
+    fn leave_leaf(&mut self, cx: &mut Context<'_>, app: AppId, returns: bool) {
         let id = self.apps[app].attempt;
         let (leaf, tenant) = (self.attempts[id].leaf, self.attempts[id].tenant);
         self.wake(cx, leaf);
@@ -88,7 +89,9 @@ impl Capacity {
             self.tree.share_mut(leaf, *am_partition).am_used -= am_size;
             self.tenants[tenant].shares[*am_partition].am_used -= am_size;
             self.count_apps(cx, tenant, 0, -1);
-            self.leave_ghost(cx, app);
+            if !returns {
+                self.leave_ghost(cx, app);
+            }
         } else {
             self.stop_waiting(cx, id);
             self.count_apps(cx, tenant, -1, 0);
@@ -116,7 +119,7 @@ impl Capacity {
         let id = self.apps[app].attempt;
         self.shift_pending(cx, app, -1);
         self.attempts[id].usage.values_mut().for_each(|usage| usage.pending = Resources::NONE);
-        self.leave_leaf(cx, app);
+        self.leave_leaf(cx, app, false);
         self.untrack(cx, app);
     }
 
@@ -170,13 +173,11 @@ impl Capacity {
         if priority != self.apps[app].priority {
             self.wake(cx, leaf);
             self.forget_misplacement(id);
-            let (was_served, was_waiting) = (self.unserve(id), self.attempts[id].is_waiting);
-            self.stop_waiting(cx, id);
             self.attempts[id].priority = priority;
-            if was_served {
+            if self.unserve(id) {
                 self.serve(id);
-            }
-            if was_waiting || !was_served {
+            } else {
+                self.stop_waiting(cx, id);
                 self.start_waiting(cx, id);
             }
         }
@@ -201,14 +202,14 @@ impl Capacity {
             cx.app(app).all_reserved_nodes().filter_map(|node| Some((node, cx.node(node).reservation.as_ref()?)));
         holdings.extend(reserved.map(|(node, each)| (node, each.size.clone(), Some(each.asked_partition))));
         for (node, size, reserved_as) in holdings {
-            for (leaf, tenant, sign) in [(target, tenant, 1), (source, old_tenant, -1)] {
+            for (leaf, tenant, sign) in [(source, old_tenant, -1), (target, tenant, 1)] {
                 self.charge_to(cx, leaf, tenant, cx.node(node).partition, &(&size * sign));
                 // The metrics follow a reservation, and the leaves' own counts of what is reserved do not.
                 reserved_as.into_iter().for_each(|partition| self.count_in_metrics(leaf, partition, &(&size * sign)));
             }
             self.enforce_maxima(cx, target, cx.node(node).partition);
         }
-        self.leave_leaf(cx, app);
+        self.leave_leaf(cx, app, source == target);
         self.shift_pending(cx, app, -1);
         (self.attempts[id].leaf, self.attempts[id].tenant) = (target, tenant);
         self.enter_leaf(cx, app);
