@@ -82,6 +82,7 @@ impl Capacity {
             }
         }
         self.update_subtree(cx, top, cx.size.clone());
+        self.follow_names(cx);
         cx.wake_all();
     }
 

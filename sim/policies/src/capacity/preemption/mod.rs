@@ -11,6 +11,7 @@ mod ideal;
 mod java;
 pub(super) mod keys;
 mod lazy;
+mod namesakes;
 mod priority;
 mod reserved;
 mod settings;
@@ -22,7 +23,7 @@ use ideal::Aim;
 pub(super) use lazy::Evictions;
 use lazy::Killable;
 use rustc_hash::FxHashMap;
-use schedlab_engine::{Container, ContainerId, Context, PartitionId, Resources, Span, Time};
+use schedlab_engine::{Container, ContainerId, Context, PartitionId, Resources, Span, Table, Time};
 pub(super) use settings::PreemptionSettings;
 use survey::Survey;
 use victims::{Choice, Owner, Ticket, Victim, by_attempt};
@@ -41,6 +42,8 @@ pub(super) struct Preemption {
     /// Whose each dying container was. It can be chosen for as long as it takes room on its node.
     dying: FxHashMap<ContainerId, Owner>,
     killable: Killable,
+    /// The times at which each leaf's name became ambiguous and ceased to be, in turn.
+    name_changes: Table<QueueRef, Vec<Time>>,
     /// A version of a leaf's limits, and the limit for weight 1 if all of its users counted as active.
     limits_among_all: FxHashMap<(QueueRef, PartitionId), (u64, Resources)>,
 }

@@ -6,7 +6,11 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use schedlab_engine::{Cluster, Context, NodeId, Resources};
 use smallvec::SmallVec;
 
-use super::{Round, java, settings::ByPriority, victims::Victim};
+use super::{
+    Round, java,
+    settings::ByPriority,
+    victims::{Owner, Victim},
+};
 use crate::capacity::{Capacity, queues::QueueRef};
 
 impl Capacity {
@@ -15,7 +19,8 @@ impl Capacity {
             return;
         }
         let held = cx.nodes().filter_map(|(node, _)| self.reservation_on(cx, node));
-        let mut reservations: Vec<_> = held.filter(|held| self.outranks_any(held.owner.leaf)).collect();
+        let mut reservations: Vec<_> =
+            held.filter(|held| !held.owner.is_leaf_lost && self.outranks_any(held.owner.leaf)).collect();
         java::sort(&mut reservations, |a, b| self.by_rank_and_age(a, b));
         let mut promised = FxHashMap::<_, Resources>::default();
         // The searches for another node that have failed since anything changed, and would fail again.
@@ -60,7 +65,7 @@ impl Capacity {
             (self.gauge(&cluster.size), cluster.node(node).free.clone(), allowance.clone());
         let mut running = self.victims_on(cluster, node);
         java::sort(&mut running, |a, b| self.by_rank_and_age(a, b));
-        running.retain(|victim| !victim.is_master && self.rank(held.owner.leaf, victim.owner.leaf).is_lt());
+        running.retain(|victim| !victim.is_master && self.rank(&held.owner, &victim.owner).is_lt());
         running.retain(|victim| {
             let is_needed = !gauge.calculator.fits(&held.size, &room) && !gauge.exceeds(&victim.size, &allowance);
             if is_needed {
@@ -83,14 +88,14 @@ impl Capacity {
 
     /// Hadoop uses this order for victims too, so of those it takes the higher priority and the oldest first.
     fn by_rank_and_age(&self, a: &Victim, b: &Victim) -> Ordering {
-        self.rank(a.owner.leaf, b.owner.leaf).then(a.created_at.cmp(&b.created_at))
+        self.rank(&a.owner, &b.owner).then(a.created_at.cmp(&b.created_at))
     }
 
     /// Orders two leaves by the priorities of the siblings at which their paths part, the higher first.
-    fn rank(&self, a: QueueRef, b: QueueRef) -> Ordering {
-        let [to_a, to_b] = [a, b].map(|leaf| self.tree.lineage(leaf).collect::<SmallVec<[_; 8]>>());
+    fn rank(&self, a: &Owner, b: &Owner) -> Ordering {
+        let [to_a, to_b] = [a, b].map(|owner| self.tree.lineage(owner.leaf).collect::<SmallVec<[_; 8]>>());
         let fork = to_a.into_iter().rev().zip(to_b.into_iter().rev()).find(|(a, b)| a != b);
-        fork.filter(|_| self.tree[a].is_attached && self.tree[b].is_attached)
+        fork.filter(|_| !a.is_leaf_lost && !b.is_leaf_lost)
             .map_or(Ordering::Equal, |(a, b)| self.priority_among_siblings(b).cmp(&self.priority_among_siblings(a)))
     }
 
@@ -101,7 +106,7 @@ impl Capacity {
             let priority = self.priority_among_siblings(queue);
             siblings.filter(|&&other| self.priority_among_siblings(other) < priority).any(|&other| has_leaves(other))
         };
-        self.tree[leaf].is_attached && self.tree.lineage(leaf).any(outranks_sibling)
+        self.tree.lineage(leaf).any(outranks_sibling)
     }
 
     pub(super) fn priority_among_siblings(&self, queue: QueueRef) -> i32 {

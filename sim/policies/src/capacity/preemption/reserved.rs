@@ -62,7 +62,9 @@ impl Capacity {
         }
         let mut running = self.victims_on(cluster, node);
         running.retain(|victim| {
-            !victim.is_master && self.killable_on(cluster, node).all(|killable| killable.ticket != victim.ticket)
+            !victim.is_master
+                && !victim.owner.is_leaf_lost
+                && self.killable_on(cluster, node).all(|killable| killable.ticket != victim.ticket)
         });
         running.sort_unstable_by_key(|victim| Reverse(victim.ticket));
         for victim in running {

@@ -21,6 +21,8 @@ pub(super) struct Owner {
     /// Whether the container was an earlier attempt's.
     pub is_inherited: bool,
     pub leaf: QueueRef,
+    /// Whether Hadoop cannot tell the leaf from the name that the container bears. See `namesakes`.
+    pub is_leaf_lost: bool,
 }
 
 impl Owner {
@@ -101,7 +103,8 @@ impl Capacity {
     pub(super) fn owner(&self, cluster: &Cluster, app: AppId, created_at: Time) -> Owner {
         let attempt = self.attempt_of(app);
         let is_inherited = created_at < attempt.started_at;
-        Owner { app, number: cluster.app(app).number, is_inherited, leaf: attempt.leaf }
+        let is_leaf_lost = !self.tree[attempt.leaf].is_attached || self.bears_ambiguous_name(app, created_at);
+        Owner { app, number: cluster.app(app).number, is_inherited, leaf: attempt.leaf, is_leaf_lost }
     }
 
     /// The container must take room on its node.
