@@ -64,10 +64,13 @@ pub struct Kind {
     pub delay: Span,
 }
 
+/// The duration of each task of one kind, and the hosts that it would like.
+type Alike = (Durations, Vec<Vec<Name>>);
+
 /// The tasks of one job, with a stage for each kind.
 #[derive(Debug, Default)]
 pub struct Tasks {
-    stages: IndexMap<Kind, (Durations, Vec<Vec<Name>>)>,
+    stages: IndexMap<Kind, Alike>,
     count: i64,
 }
 
@@ -96,7 +99,7 @@ impl Tasks {
         let maps: Vec<u32> =
             (0..).zip(self.stages.keys()).filter(|(_, kind)| !kind.is_reduce).map(|(at, _)| at).collect();
         let mut numbers = [0, 0];
-        let stage = |((kind, (durations, hosts)), position): ((Kind, (Durations, Vec<Vec<Name>>)), u32)| {
+        let stage = |((kind, (durations, hosts)), position): ((Kind, Alike), u32)| {
             let (name, number) =
                 (["map", "reduce"][usize::from(kind.is_reduce)], &mut numbers[usize::from(kind.is_reduce)]);
             *number += 1;
