@@ -82,4 +82,6 @@ def _name_known_users_only(events: list[Event]) -> None:
         if event.get("by") in unknown:
             del event["by"]
         if "tags" in event:
-            event["tags"] = [tag for tag in event["tags"] if tag.lower().removeprefix("userid=") not in unknown]
+            event["tags"] = [
+                tag for tag in event["tags"] if tag.lower().removeprefix("userid=") not in unknown
+            ]
