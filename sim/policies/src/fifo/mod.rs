@@ -2,28 +2,33 @@
 
 mod resize;
 
-use std::collections::BTreeMap;
+use std::{cmp::Reverse, collections::BTreeMap, ops::Bound};
 
 use schedlab_engine::{
-    Admission, AppId, AskChange, AskKey, Cluster, Context, Enforced, Locality, NodeId, PartitionId, Policy, Refusal,
-    Rejection, Request, Resources, Rest, Rules, Submission, UserId,
+    Admission, App, AppId, AskChange, AskKey, Cluster, Context, Enforced, Locality, NodeId, PartitionId, Policy,
+    Refusal, Rejection, Request, Resources, Rest, Rules, Submission, UserId,
 };
 
 use crate::{
     Registration,
-    yarn::{Calculator, QueueLabels, Site, site},
+    yarn::{Calculator, Priorities, QueueLabels, Site, site},
 };
+
+schedlab_settings::keys! { "schedlab.fifo.";
+    BY_PRIORITY = "order-by-priority", Own, "Serve the app with the highest priority first, and only then the oldest";
+}
 
 pub const REGISTRATION: Registration = Registration {
     name: "fifo",
     about: "Hadoop's FifoScheduler",
     hadoop_class: Some(".fifo.FifoScheduler"),
-    keys: &[site::KEYS, resize::KEYS],
+    keys: &[site::KEYS, KEYS, resize::KEYS],
     build: |setup| {
         let site = Site::read(setup.reader);
         site.check_bounds(setup.reader, 0, 1);
         Box::new(Fifo {
             site,
+            priorities: Priorities::read(setup.reader, BY_PRIORITY, setup.reader.flag(BY_PRIORITY, false)),
             lines: BTreeMap::new(),
             smallest: i64::MAX,
             resizes: resize::Resizes::read(setup.reader),
@@ -33,12 +38,16 @@ pub const REGISTRATION: Registration = Registration {
 
 const QUEUE: &str = "default";
 
+/// An app's priority, which in Hadoop is always 0, and its number.
+type Turn = (Reverse<i32>, u64);
+
 #[derive(Clone, Debug)]
 struct Fifo {
     site: Site,
-    /// The apps that ask for anything, by the memory of their first ask and then in order of submission. An app whose
+    priorities: Priorities,
+    /// The apps that ask for anything, by the memory of their first ask and then by turn. An app whose
     /// first ask does not fit gets nothing, so a node need not look at it.
-    lines: BTreeMap<i64, BTreeMap<u64, AppId>>,
+    lines: BTreeMap<i64, BTreeMap<Turn, AppId>>,
     /// The least memory that was ever asked for. A node with less rests until it changes.
     smallest: i64,
     resizes: resize::Resizes,
@@ -57,15 +66,15 @@ impl Fifo {
         Ok((Calculator::Memory.normalise(size, least, &most, least), partition))
     }
 
-    fn leave_line(&mut self, number: u64) {
-        self.lines.retain(|_, line| line.remove(&number).is_none() || !line.is_empty());
+    fn leave_line(&mut self, app: &App) {
+        self.lines.retain(|_, line| line.remove(&(Reverse(app.priority), app.number)).is_none() || !line.is_empty());
     }
 
-    fn join_line(&mut self, cluster: &Cluster, id: AppId) {
+    fn join_line(&mut self, cluster: &Cluster, id: AppId, priority: i32) {
         let app = cluster.app(id);
-        self.leave_line(app.number);
+        self.leave_line(app);
         if let Some(first) = app.asks().next() {
-            self.lines.entry(first.size.memory).or_default().insert(app.number, id);
+            self.lines.entry(first.size.memory).or_default().insert((Reverse(priority), app.number), id);
         }
     }
 
@@ -98,13 +107,14 @@ impl Policy for Fifo {
     }
 
     fn admit(&mut self, cx: &mut Context<'_>, _: UserId, submission: &Submission) -> Result<Admission, Rejection> {
+        let priority = self.priorities.grant(cx, submission.priority);
         self.site.tags(submission)?;
         if submission.queue.as_deref() == Some("") {
             return Err(Refusal::Invalid("the name of its queue is empty".into()).into());
         }
         let label = self.site.master_label(submission);
         let master_ask = submission.am.as_ref().map(|size| self.serve_size(cx, size, label)).transpose()?;
-        Ok(Admission { queue: cx.queue_id(QUEUE), priority: 0, master_ask, lifetime: submission.lifetime })
+        Ok(Admission { queue: cx.queue_id(QUEUE), priority, master_ask, lifetime: submission.lifetime })
     }
 
     fn normalise(&self, cluster: &Cluster, app: AppId, request: &Request) -> Result<(Resources, PartitionId), Refusal> {
@@ -113,13 +123,13 @@ impl Policy for Fifo {
     }
 
     fn heartbeat(&mut self, cx: &mut Context<'_>, node: NodeId) -> Rest {
-        let mut after = 0;
+        let mut after = Bound::Unbounded;
         while let free = cx.node(node).free.memory
             && free >= self.site.minimum.memory
-            && let Some((&number, &app)) =
-                self.lines.range(..=free).filter_map(|(_, line)| line.range(after + 1..).next()).min()
+            && let Some((&turn, &app)) =
+                self.lines.range(..=free).filter_map(|(_, line)| line.range((after, Bound::Unbounded)).next()).min()
         {
-            after = number;
+            after = Bound::Excluded(turn);
             if cx.app(app).has_blacklisted(cx.node(node)) {
                 continue;
             }
@@ -129,7 +139,7 @@ impl Policy for Fifo {
             {
                 last = Some(key);
             }
-            self.join_line(cx, app);
+            self.join_line(cx, app, turn.0.0);
         }
         if cx.node(node).free.memory < self.smallest {
             Rest::UntilNodeChanges
@@ -141,7 +151,7 @@ impl Policy for Fifo {
     }
 
     fn asked(&mut self, cx: &mut Context<'_>, app: AppId, change: &AskChange) {
-        self.join_line(cx, app);
+        self.join_line(cx, app, cx.app(app).priority);
         if change.size.memory < self.smallest {
             self.smallest = change.size.memory;
             cx.wake_every_node();
@@ -149,7 +159,13 @@ impl Policy for Fifo {
     }
 
     fn attempt_ended(&mut self, cx: &mut Context<'_>, app: AppId) {
-        self.leave_line(cx.app(app).number);
+        self.leave_line(cx.app(app));
+    }
+
+    fn set_priority(&mut self, cx: &mut Context<'_>, app: AppId, _: UserId, priority: i32) -> Result<i32, Refusal> {
+        let priority = self.priorities.grant(cx, Some(priority));
+        self.join_line(cx, app, priority);
+        Ok(priority)
     }
 
     fn node_resized(&mut self, cx: &mut Context<'_>, node: NodeId) {

@@ -3,10 +3,12 @@
 mod acl;
 pub mod arithmetic;
 mod heap;
+mod priorities;
 pub mod site;
 pub mod units;
 
 pub use acl::{Acl, Caller};
 pub use arithmetic::Calculator;
 pub use heap::{JavaHeap, merge_by_start};
+pub use priorities::Priorities;
 pub use site::{QueueLabels, Site};
