@@ -3,7 +3,7 @@
 use schedlab_engine::Policy;
 use schedlab_settings::{Key, Reader};
 
-use crate::{capacity, fcfs, fifo, yarn::site};
+use crate::{capacity, fair, fcfs, fifo, yarn::site};
 
 /// What a policy is built from.
 #[derive(Clone, Copy, Debug)]
@@ -30,7 +30,7 @@ pub struct Registry(Vec<Registration>);
 
 impl Default for Registry {
     fn default() -> Self {
-        Self(vec![fifo::REGISTRATION, capacity::REGISTRATION, fcfs::REGISTRATION])
+        Self(vec![fair::REGISTRATION, fifo::REGISTRATION, capacity::REGISTRATION, fcfs::REGISTRATION])
     }
 }
 

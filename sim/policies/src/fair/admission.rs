@@ -1,0 +1,168 @@
+//! What an app must pass to be submitted, to ask, and to move.
+
+use schedlab_engine::{
+    Admission, AppId, Cluster, Context, Name, PartitionId, QueueId, Refusal, Rejection, Request, Resources, Submission,
+    UserId,
+};
+
+use super::{
+    Fair,
+    allocations::Rule,
+    queue::Queue,
+    tree::{Right, from_root},
+};
+use crate::yarn::{Calculator, Caller, QueueLabels};
+
+impl Fair {
+    /// The ResourceManager checks first, and forgets an app that it turns away. Then the scheduler does.
+    pub(super) fn submit(
+        &mut self,
+        cx: &mut Context<'_>,
+        user: UserId,
+        submission: &Submission,
+    ) -> Result<Admission, Rejection> {
+        let priority = self.settings.priorities.grant(cx, submission.priority);
+        let named = submission.queue.as_deref().unwrap_or("default");
+        let placed = self.place(cx, user, named, &self.site.tags(submission)?)?;
+        let is_placed = placed.is_some();
+        // Quirk: the name that the app gave stands if it differs from the rule's only in case.
+        let path = placed.filter(|path| !path.eq_ignore_ascii_case(named)).unwrap_or_else(|| from_root(named));
+        let known = self.tree.find(&path);
+        // Quirk: nobody looks at the label of a master whose queue does not exist yet.
+        let label = self.site.master_label(submission).filter(|_| known.is_some() || !cx.rules.labels_enabled);
+        let master = submission.am.as_ref().map(|size| self.serve_size(cx, known, size, label)).transpose()?;
+        if self.site.acls_enabled && is_placed {
+            self.check_access(cx, user, &self.tree[self.tree.nearest(&path)].path)?;
+        }
+        let entered = match is_placed {
+            true => self.enter(cx, user, &path, master.as_ref()),
+            false => Err(Refusal::Forbidden("no placement rule gives it a queue".into())),
+        };
+        let queue = entered.map_err(|reason| Rejection { reason, remembered: Some((cx.queue_id(&path), priority)) })?;
+        let master_ask = master.map(|size| (size, PartitionId::DEFAULT));
+        Ok(Admission { queue, priority, master_ask, lifetime: submission.lifetime })
+    }
+
+    fn place(&self, cluster: &Cluster, user: UserId, named: &str, tags: &[String]) -> Result<Option<Name>, Refusal> {
+        if named.is_empty() {
+            return Err(Refusal::Invalid("the name of its queue is empty".into()));
+        }
+        let caller = Caller::of(cluster, user);
+        if let Some(name) = self.site.tagged_user(caller.name, tags) {
+            let own_group = [Name::from(name)];
+            let groups = cluster.users.find(name).map_or(&own_group[..], |tagged| cluster.groups(tagged));
+            let placed = Rule::place(&self.rules, &self.tree, Caller { name, groups }, named)?;
+            if placed.as_ref().is_some_and(|path| self.has_right(path, caller, Right::Submit)) {
+                return Ok(placed);
+            }
+        }
+        Rule::place(&self.rules, &self.tree, caller, named)
+    }
+
+    /// Quirk: the queue is created before the checks, and its ACLs bind even where `yarn.acl.enable` is false.
+    fn enter(
+        &mut self,
+        cx: &mut Context<'_>,
+        user: UserId,
+        path: &str,
+        master: Option<&Resources>,
+    ) -> Result<QueueId, Refusal> {
+        let path = self.through_plan(path);
+        if self.tree.find(&path).is_none() {
+            self.plan_sweep(cx);
+        }
+        let id = self.tree.ensure(cx, &path, true)?;
+        if !self.tree[id].is_leaf {
+            return Err(Refusal::Unknown(format!("{path} is a parent queue, and apps run in leaves")));
+        }
+        self.check_access(cx, user, &path)?;
+        master.map_or(Ok(()), |size| self.check_resources(cx, &self.tree[id], size))?;
+        Ok(id)
+    }
+
+    /// A plan queue passes an app without a reservation on to its default child.
+    fn through_plan(&self, path: &str) -> Name {
+        match self.tree.find(path).map(|id| &self.tree[id]) {
+            Some(queue) if queue.limits.is_plan => format!("{path}.{}-default", queue.name).into(),
+            _ => path.into(),
+        }
+    }
+
+    pub(super) fn has_right(&self, path: &str, caller: Caller<'_>, right: Right) -> bool {
+        self.tree.find(path).is_some() && self.tree.allows(path, caller, right)
+    }
+
+    fn check_access(&self, cluster: &Cluster, user: UserId, path: &str) -> Result<(), Refusal> {
+        let caller = Caller::of(cluster, user);
+        if [Right::Submit, Right::Administer].into_iter().any(|right| self.has_right(path, caller, right)) {
+            return Ok(());
+        }
+        Err(Refusal::Forbidden(format!("no ACL lets {} submit to {path}", caller.name)))
+    }
+
+    /// Refuses a size with a resource of which the queue may have nothing at all.
+    fn check_resources(&self, cluster: &Cluster, queue: &Queue, size: &Resources) -> Result<(), Refusal> {
+        let Some(maximum) = queue.limits.maximum_in(&cluster.size) else { return Ok(()) };
+        let mut names = self.site.types.names().iter().enumerate();
+        match names.find(|&(index, _)| size.get(index) > 0 && maximum.get(index) == 0) {
+            Some((_, name)) => {
+                Err(Refusal::Limit(format!("it asks for {name}, and the maximum of {} has none", queue.path)))
+            }
+            None => Ok(()),
+        }
+    }
+
+    fn serve_size(
+        &self,
+        cluster: &Cluster,
+        queue: Option<QueueId>,
+        size: &Resources,
+        label: Option<&str>,
+    ) -> Result<Resources, Refusal> {
+        let most = self.site.maximum_in(cluster);
+        let in_queue = queue.and_then(|id| self.tree[id].limits.largest_container.as_ref());
+        let most = in_queue.map(|largest| largest.min_each(&most)).unwrap_or(most);
+        self.site.check_size(size, &most)?;
+        self.site.partition(cluster, label, &QueueLabels::default())?;
+        Ok(Calculator::Dominant.normalise(size, &self.site.minimum, &most, &self.settings.increment))
+    }
+
+    pub(super) fn check_request(&self, cluster: &Cluster, app: AppId, request: &Request) -> Result<Resources, Refusal> {
+        let app = cluster.app(app);
+        let label = self.site.request_label(app.label.as_ref(), request.label.as_ref());
+        let size = self.serve_size(cluster, Some(app.queue), &request.size, label)?;
+        self.check_resources(cluster, &self.tree[app.queue], &request.size)?;
+        Ok(size)
+    }
+
+    /// The leaf to which `by` may move the app.
+    pub(super) fn check_move(
+        &self,
+        cluster: &Cluster,
+        app: AppId,
+        by: UserId,
+        named: &str,
+    ) -> Result<QueueId, Refusal> {
+        let (named, attempt) = (from_root(named), &self.attempts[app]);
+        let target = (self.tree.find(&self.through_plan(&named)).filter(|&id| self.tree[id].is_leaf))
+            .ok_or_else(|| Refusal::Unknown(format!("there is no leaf queue {named}")))?;
+        if self.site.acls_enabled {
+            self.check_access(cluster, by, &named)?;
+        }
+        if target == attempt.queue || !attempt.is_running {
+            return Ok(target);
+        }
+        // Quirk: the app still counts where it is, so it cannot move while its user or a common parent is at a limit.
+        if !self.may_run(cluster, attempt.user, target) {
+            return Err(Refusal::Limit(format!("a limit on running apps leaves no place for it in {named}")));
+        }
+        let is_common = |id| self.tree.ancestry(attempt.queue).any(|other| other == id);
+        for queue in self.tree.ancestry(target).take_while(|&id| !is_common(id)).map(|id| &self.tree[id]) {
+            let usage = &queue.usage + &attempt.usage;
+            if queue.limits.maximum_in(&cluster.size).is_some_and(|maximum| !usage.fits_in(&maximum)) {
+                return Err(Refusal::Limit(format!("its containers would take {} over its maximum", queue.path)));
+            }
+        }
+        Ok(target)
+    }
+}

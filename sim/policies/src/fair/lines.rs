@@ -1,0 +1,122 @@
+//! Keeps every queue's line true as apps ask, get and give back.
+
+use schedlab_engine::{AppId, Cause, Cluster, Context, QueueId, Resources, Time};
+
+use super::{
+    Fair,
+    allocations::SchedulingPolicy,
+    attempt::Attempt,
+    order::{Contender, Floor, Member, Need, Rank},
+    settings::PriorityMode,
+};
+
+impl Fair {
+    /// After a change of an app's usage, asks or standing.
+    #[inline]
+    pub(super) fn app_changed(&mut self, cx: &mut Context<'_>, id: AppId) {
+        self.changed_apps.mark(id);
+        self.plan_update(cx);
+        self.line_up(cx, id);
+    }
+
+    /// After a change of the sizes that an app asks for.
+    pub(super) fn study_asks(&mut self, cluster: &Cluster, id: AppId) {
+        let sizes = || cluster.app(id).asks().map(|ask| &ask.size);
+        self.attempts[id].has_large_ask = sizes().any(|size| self.is_large(cluster, &self.attempts[id], size));
+        self.attempts[id].smallest_ask = sizes().map(Floor::of).reduce(Floor::min);
+    }
+
+    /// Puts an app where it now belongs in its leaf's line, and each of its queues in theirs.
+    ///
+    /// Quirk: an app is passed over while its usage equals the demand of the last update, so a new ask waits for the next.
+    #[inline]
+    pub(super) fn line_up(&mut self, cx: &mut Context<'_>, id: AppId) {
+        let attempt = &self.attempts[id];
+        let (leaf, seat) = (attempt.queue, attempt.seat);
+        if let Some(size) = attempt.smallest_ask.filter(|_| attempt.is_running && attempt.demand != attempt.usage) {
+            let (rank, need) = (self.rank_of(cx, attempt), self.need_of(cx, id, size));
+            let line = &mut self.tree[leaf].line;
+            if let Some(seat) = seat {
+                line.change(seat, rank, need);
+            } else {
+                // Quirk: ids are compared as text, so app 10000 goes before app 9999.
+                let seniority = (attempt.started_at, smol_str::format_smolstr!("{:04}", cx.app(id).number));
+                self.attempts[id].seat = Some(line.join(Member::App(id), rank, seniority, need));
+            }
+        } else if let Some(seat) = self.attempts[id].seat.take() {
+            self.tree[leaf].line.leave(seat);
+        }
+        self.line_up_queues(cx, leaf);
+    }
+
+    /// Puts a queue and its ancestors where they now belong.
+    #[inline]
+    pub(super) fn line_up_queues(&mut self, cx: &mut Context<'_>, from: QueueId) {
+        let mut next = Some(from);
+        while let Some(id) = next {
+            let queue = &self.tree[id];
+            next = queue.parent;
+            if queue.line.least().is_some() || queue.seat.is_some() || queue.is_capped {
+                self.line_up_queue(cx, id);
+            }
+        }
+        self.plan_pass(cx);
+    }
+
+    pub(super) fn line_up_queue(&mut self, cx: &mut Context<'_>, id: QueueId) {
+        let queue = &mut self.tree[id];
+        let need = queue.need();
+        let is_capped = need.is_some_and(|need| !need.size.fits_in(queue.headroom()));
+        if std::mem::replace(&mut queue.is_capped, is_capped) != is_capped {
+            cx.set_gate(queue.gate(false), is_capped.then_some(Cause::QueueMaximum));
+        }
+        let Some(parent) = queue.parent else { return };
+        if let Some(need) = need.filter(|_| !is_capped) {
+            let rank = self.rank_of_queue(cx, id, parent);
+            if let Some(seat) = self.tree[id].seat {
+                self.tree[parent].line.change(seat, rank, need);
+            } else {
+                let seniority = (Time(0), self.tree[id].name.clone());
+                self.tree[id].seat = Some(self.tree[parent].line.join(Member::Queue(id), rank, seniority, need));
+            }
+        } else if let Some(seat) = queue.seat.take() {
+            self.tree[parent].line.leave(seat);
+        }
+    }
+
+    #[inline]
+    pub(super) fn rank_of_queue(&self, cluster: &Cluster, id: QueueId, parent: QueueId) -> Rank {
+        Rank::new(self.tree[parent].policy, self.tree[id].contender(), &cluster.size, self.types())
+    }
+
+    #[inline]
+    fn rank_of(&self, cluster: &Cluster, attempt: &Attempt) -> Rank {
+        let policy = self.tree[attempt.queue].policy;
+        let is_by_weight = self.settings.priority_mode == PriorityMode::Weight && policy != SchedulingPolicy::Fifo;
+        let contender = Contender {
+            usage: &attempt.usage,
+            minimum: &Resources::NONE,
+            demanded_memory: attempt.demand.memory,
+            weight: attempt.weight,
+            priority: if is_by_weight { 0 } else { attempt.priority },
+        };
+        Rank::new(policy, contender, &cluster.size, self.types())
+    }
+
+    #[inline]
+    fn need_of(&self, cluster: &Cluster, id: AppId, size: Floor) -> Need {
+        let attempt = &self.attempts[id];
+        // Next to any share at all, an app without a master is starved. To assume so spares a long line of them a
+        // second look whenever the leaf's share changes.
+        let is_surely_starved = attempt.awaits_master && self.tree[attempt.queue].policy != SchedulingPolicy::Fifo;
+        let may_reserve = attempt.has_large_ask
+            && (attempt.delays.is_some() || attempt.reservations < self.most_reservations)
+            && (is_surely_starved || self.is_starved(cluster, attempt));
+        let room = if may_reserve || self.counts_chances(cluster, id) { Floor::NOTHING } else { size };
+        if attempt.awaits_master {
+            Need { master_room: room, allowance: size, ..Need::NEVER }
+        } else {
+            Need { size, room, ..Need::NEVER }
+        }
+    }
+}

@@ -1,0 +1,296 @@
+//! Hadoop's FairScheduler.
+//!
+//! Two things happen apart from each other. A node's heartbeat walks down the tree of queues to the app that is
+//! furthest behind (`assign`). An update, twice a second, works out demands and fair shares (`update`), and then
+//! preempts for apps that have long been below theirs (`preemption`).
+
+mod admission;
+mod allocations;
+mod assign;
+mod attempt;
+mod describe;
+mod lines;
+mod locality;
+mod marks;
+mod nodes;
+mod order;
+mod preemption;
+mod queue;
+mod rest;
+mod running;
+mod settings;
+mod shares;
+mod timers;
+mod tree;
+mod update;
+
+use std::sync::Arc;
+
+use allocations::{Allocations, Rule, elements};
+use attempt::Attempt;
+use marks::Marks;
+use nodes::Nodes;
+use preemption::Preemption;
+use rest::Roomiest;
+use running::Held;
+use schedlab_engine::{
+    Admission, AppId, AskChange, Cluster, Container, ContainerId, Context, Enforced, NodeId, PartitionId, Policy,
+    QueueId, QueueView, Refusal, Rejection, Request, Reservation, Resources, Rest, Rules, Submission, Table, Timer,
+    UserId,
+};
+use schedlab_settings::{Reader, Settings};
+use settings::FairSettings;
+use timers::Timers;
+use tree::{Right, Tree, from_root};
+
+use crate::{
+    Registration, Setup,
+    yarn::{Caller, Site, site},
+};
+
+pub const REGISTRATION: Registration = Registration {
+    name: "fair",
+    about: "Hadoop's FairScheduler",
+    hadoop_class: Some(".fair.FairScheduler"),
+    keys: &[
+        site::KEYS,
+        settings::KEYS,
+        settings::own::KEYS,
+        elements::top::KEYS,
+        elements::queue::KEYS,
+        elements::nested::KEYS,
+    ],
+    build: |setup| Box::new(Fair::new(setup)),
+};
+
+#[derive(Clone, Debug)]
+struct Fair {
+    site: Site,
+    settings: FairSettings,
+    rules: Vec<Rule>,
+    tree: Tree,
+    nodes: Nodes,
+    attempts: Table<AppId, Attempt>,
+    held: Held,
+    running_of_user: Table<UserId, i32>,
+    /// The sum of all live containers.
+    allocated: Resources,
+    /// The nodes that one app may reserve for asks that name no place.
+    most_reservations: u32,
+    roomiest: Roomiest,
+    preemption: Preemption,
+    timers: Timers,
+    turns: u64,
+
+    /// For the next update: apps whose demand may have changed, and queues that must divide their share anew.
+    changed_apps: Marks<AppId>,
+    unshared: Marks<QueueId>,
+    /// Within an update: apps whose place in line it may have changed, and leaves whose AM limit may bind.
+    misplaced: Marks<AppId>,
+    am_limited: Marks<QueueId>,
+
+    /// Within an offer: the cluster's unused resources at its start, and whether an app has counted a chance.
+    unused_before: Resources,
+    has_counted: bool,
+}
+
+impl Fair {
+    fn new(setup: Setup<'_>) -> Self {
+        let site = Site::read(setup.reader);
+        let settings = FairSettings::read(setup, &site);
+        let mut tree = Tree::default();
+        tree.allocations = Arc::new(Allocations::read(setup.reader, &site.types));
+        Self {
+            rules: Rule::defaults(settings.creates_queues, settings.user_as_queue),
+            site,
+            settings,
+            tree,
+            nodes: Nodes::default(),
+            attempts: Table::default(),
+            held: Held::default(),
+            running_of_user: Table::default(),
+            allocated: Resources::NONE,
+            most_reservations: 0,
+            roomiest: Roomiest::default(),
+            preemption: Preemption::default(),
+            timers: Timers::default(),
+            turns: 0,
+            changed_apps: Marks::default(),
+            unshared: Marks::default(),
+            misplaced: Marks::default(),
+            am_limited: Marks::default(),
+            unused_before: Resources::NONE,
+            has_counted: false,
+        }
+    }
+
+    #[inline]
+    fn types(&self) -> usize {
+        self.site.types.names().len()
+    }
+
+    /// A number that is higher than all before it.
+    fn next_turn(&mut self) -> u64 {
+        self.turns += 1;
+        self.turns
+    }
+
+    /// Quirk: a placement policy without rules leaves those in force that were.
+    fn load(&mut self, cx: &mut Context<'_>, allocations: Arc<Allocations>) {
+        match &allocations.rules {
+            None => self.rules = Rule::defaults(self.settings.creates_queues, self.settings.user_as_queue),
+            Some(rules) if !rules.is_empty() => self.rules = rules.clone(),
+            Some(_) => {}
+        }
+        for app in self.attempts.ids() {
+            self.uncount(app);
+            self.changed_apps.mark(app);
+        }
+        let is_complete = self.tree.load(cx, allocations);
+        self.reconsider_all(cx);
+        if is_complete {
+            self.start_all_that_may_run(cx);
+        }
+        self.plan_sweep(cx);
+    }
+}
+
+impl Policy for Fair {
+    fn name(&self) -> &'static str {
+        REGISTRATION.name
+    }
+
+    fn rules(&self) -> Rules {
+        self.site.rules(Enforced::All)
+    }
+
+    fn start(&mut self, cx: &mut Context<'_>) {
+        let allocations = std::mem::replace(&mut self.tree, Tree::new(cx)).allocations;
+        self.load(cx, allocations);
+    }
+
+    fn admit(&mut self, cx: &mut Context<'_>, user: UserId, submission: &Submission) -> Result<Admission, Rejection> {
+        self.submit(cx, user, submission)
+    }
+
+    fn normalise(&self, cluster: &Cluster, app: AppId, request: &Request) -> Result<(Resources, PartitionId), Refusal> {
+        Ok((self.check_request(cluster, app, request)?, PartitionId::DEFAULT))
+    }
+
+    fn heartbeat(&mut self, cx: &mut Context<'_>, node: NodeId) -> Rest {
+        self.offer(cx, node);
+        let rest = self.rest(cx, node);
+        self.plan_pass(cx);
+        rest
+    }
+
+    /// Without heartbeats, an ask does not wait for an update either.
+    fn decide(&mut self, cx: &mut Context<'_>) -> bool {
+        self.update(cx);
+        false
+    }
+
+    fn timer(&mut self, cx: &mut Context<'_>, timer: Timer) {
+        self.fire(cx, timer);
+    }
+
+    fn attempt_started(&mut self, cx: &mut Context<'_>, app: AppId) {
+        self.start_attempt(cx, app);
+    }
+
+    fn attempt_ended(&mut self, cx: &mut Context<'_>, app: AppId) {
+        self.end_attempt(cx, app);
+    }
+
+    fn asked(&mut self, cx: &mut Context<'_>, app: AppId, change: &AskChange) {
+        let pending = &mut self.attempts[app].pending;
+        *pending += &change.pending();
+        change.before.iter().for_each(|(_, before)| *pending -= before);
+        self.study_asks(cx, app);
+        self.app_changed(cx, app);
+    }
+
+    fn released(&mut self, cx: &mut Context<'_>, id: ContainerId, container: &Container) {
+        let attempt = &mut self.attempts[container.app];
+        attempt.usage -= &container.size;
+        self.allocated -= &container.size;
+        self.tree.change_upwards(attempt.queue, |queue| queue.usage -= &container.size);
+        self.unmark(cx, id, container);
+        self.app_changed(cx, container.app);
+        self.node_opened(cx, container.node);
+    }
+
+    fn unreserved(&mut self, cx: &mut Context<'_>, node: NodeId, reservation: &Reservation) {
+        let attempt = &mut self.attempts[reservation.app];
+        attempt.reservations -= 1;
+        if attempt.reservations + 1 == self.most_reservations {
+            self.line_up(cx, reservation.app);
+        }
+        self.node_opened(cx, node);
+    }
+
+    fn node_changed(&mut self, cx: &mut Context<'_>, node: NodeId) {
+        let has_come_or_gone = self.nodes.follow(cx, node);
+        self.plan_resize(cx, has_come_or_gone);
+    }
+
+    fn may_operate(&self, cluster: &Cluster, caller: UserId, owner: UserId, queue: QueueId) -> bool {
+        self.site.may_operate(cluster, caller, owner)
+            || self.has_right(&cluster.queues[queue], Caller::of(cluster, caller), Right::Administer)
+    }
+
+    fn set_priority(&mut self, cx: &mut Context<'_>, app: AppId, _: UserId, priority: i32) -> Result<i32, Refusal> {
+        let priority = self.settings.priorities.grant(cx, Some(priority));
+        if !self.settings.priorities.are_heeded() {
+            return Err(Refusal::Unsupported("change an app's priority"));
+        }
+        self.change_priority(app, priority);
+        self.app_changed(cx, app);
+        Ok(priority)
+    }
+
+    fn move_app(&mut self, cx: &mut Context<'_>, app: AppId, by: UserId, queue: &str) -> Result<QueueId, Refusal> {
+        let target = self.check_move(cx, app, by, queue)?;
+        self.move_attempt(cx, app, target);
+        Ok(target)
+    }
+
+    fn apps_in_queue(&self, _: &Cluster, queue: &str) -> Result<Vec<AppId>, Refusal> {
+        let top =
+            self.tree.find(&from_root(queue)).ok_or_else(|| Refusal::Unknown(format!("there is no queue {queue}")))?;
+        let in_leaf = |id: QueueId| {
+            let mut running: Vec<_> = self.tree[id].running_apps.values().copied().collect();
+            running.sort_unstable_by_key(|&app| self.attempts[app].queue_turn);
+            running.into_iter().chain(self.held.in_queue(id))
+        };
+        Ok(self.tree.subtree(top).into_iter().flat_map(in_leaf).collect())
+    }
+
+    /// Only the allocation file and the maximum allocation are read again. Quirk: Hadoop reports success even if it
+    /// refuses the file, and goes on with the old one.
+    fn refresh(&mut self, cx: &mut Context<'_>, settings: &Arc<Settings>) -> Result<(), Refusal> {
+        let reader = Reader::new(settings);
+        let allocations = Allocations::read(&reader, &self.site.types);
+        match reader.verdict() {
+            Ok(()) => self.load(cx, Arc::new(allocations)),
+            Err(faults) => {
+                cx.warn(&format!("the refresh at {} ms keeps the old allocation file:\n{faults}", cx.now().0))
+            }
+        }
+        let reader = Reader::new(settings);
+        let site = Site::read(&reader);
+        if reader.verdict().is_ok() && site.types == self.site.types {
+            self.site = self.site.refreshed(&site);
+        }
+        Ok(())
+    }
+
+    fn entitlements(&mut self, cx: &mut Context<'_>) -> Vec<(QueueId, f64)> {
+        let leaves = self.steady_shares(cx).into_iter().filter(|&(id, _)| self.tree[id].is_leaf);
+        leaves.map(|(id, share)| (id, (share.memory as f64 / cx.size.memory.max(1) as f64).min(1.0))).collect()
+    }
+
+    fn describe_queues(&mut self, cx: &mut Context<'_>) -> Vec<QueueView> {
+        self.queue_views(cx)
+    }
+}
