@@ -10,6 +10,7 @@ mod outputs;
 mod properties;
 mod samples;
 mod scenario_files;
+mod summary;
 mod support;
 mod trace_formats;
 mod unsimulated_keys;
