@@ -91,16 +91,15 @@ impl Fair {
 
     #[inline]
     fn rank_of(&self, cluster: &Cluster, attempt: &Attempt) -> Rank {
-        let policy = self.tree[attempt.queue].policy;
-        let is_by_weight = self.settings.priority_mode == PriorityMode::Weight && policy != SchedulingPolicy::Fifo;
         let contender = Contender {
             usage: &attempt.usage,
             minimum: &Resources::NONE,
             demanded_memory: attempt.demand.memory,
             weight: attempt.weight,
-            priority: if is_by_weight { 0 } else { attempt.priority },
+            priority: attempt.priority,
+            decisive: self.settings.priority_mode == PriorityMode::Order,
         };
-        Rank::new(policy, contender, &cluster.size, self.types())
+        Rank::new(self.tree[attempt.queue].policy, contender, &cluster.size, self.types())
     }
 
     #[inline]

@@ -155,7 +155,7 @@ impl Queue {
     #[inline]
     pub fn contender(&self) -> Contender<'_> {
         let Self { usage, demand, limits: Limits { minimum, weight, .. }, .. } = self;
-        Contender { usage, minimum, demanded_memory: demand.memory, weight: *weight, priority: 0 }
+        Contender { usage, minimum, demanded_memory: demand.memory, weight: *weight, priority: 0, decisive: false }
     }
 
     pub fn claim(&self, index: usize, maximum: Option<&Resources>) -> Claim {

@@ -213,8 +213,14 @@ mod tests {
             let scrambled = step.wrapping_mul(0x9E37_79B9_7F4A_7C15);
             let [app, used, size, room] = [58, 50, 42, 34].map(|shift| (scrambled >> shift) as i64 % 64);
             let usage = Resources::new(used, 0);
-            let contender =
-                Contender { usage: &usage, minimum: &Resources::NONE, demanded_memory: 1, weight: 1.0, priority: 0 };
+            let contender = Contender {
+                usage: &usage,
+                minimum: &Resources::NONE,
+                demanded_memory: 1,
+                weight: 1.0,
+                priority: 0,
+                decisive: false,
+            };
             let rank = Rank::new(SchedulingPolicy::Fair, contender, &Resources::NONE, 2);
             let need = Need { room: Floor::from_fn(|_| size), ..Need::NEVER };
             let member = Member::App(AppId(app as u32));

@@ -14,17 +14,19 @@ pub struct Contender<'a> {
     pub minimum: &'a Resources,
     pub demanded_memory: i64,
     pub weight: f32,
-    /// Goes before all else. Always 0 in Hadoop.
+    /// Always 0 in Hadoop. It goes before all else if it is `decisive`, and otherwise breaks ties.
     pub priority: i32,
+    pub decisive: bool,
 }
 
 /// The lower rank is served first. Ties go by start and then by name.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Rank {
-    priority: i32,
+    precedence: i32,
     /// Those below their minimum come first.
     tier: u8,
     ratios: SmallVec<[f64; 3]>,
+    priority: i32,
 }
 
 impl Rank {
@@ -36,7 +38,8 @@ impl Rank {
             SchedulingPolicy::Drf if types == 2 => by_dominant_of_two(contender, cluster),
             SchedulingPolicy::Drf => by_dominant_of_many(contender, cluster, types),
         };
-        Self { priority: contender.priority, tier, ratios }
+        let Contender { priority, decisive, .. } = contender;
+        Self { precedence: if decisive { priority } else { 0 }, tier, ratios, priority }
     }
 
     /// Quirk: a ratio of 0/0 ties with every other, so this is not always a total order.
@@ -44,7 +47,8 @@ impl Rank {
     pub fn compare(&self, other: &Self) -> Ordering {
         let ratios =
             || self.ratios.iter().zip(&other.ratios).find_map(|(a, b)| a.partial_cmp(b).filter(|order| order.is_ne()));
-        (other.priority, self.tier).cmp(&(self.priority, other.tier)).then_with(|| ratios().unwrap_or(Ordering::Equal))
+        let first = (other.precedence, self.tier).cmp(&(self.precedence, other.tier));
+        first.then_with(|| ratios().unwrap_or_else(|| other.priority.cmp(&self.priority)))
     }
 }
 
