@@ -3,10 +3,12 @@
 mod bad_input;
 mod conf_files;
 mod determinism;
+mod fair;
 mod hadoop;
 mod limits;
 mod manual;
 mod outputs;
+mod priorities;
 mod properties;
 mod samples;
 mod scenario_files;

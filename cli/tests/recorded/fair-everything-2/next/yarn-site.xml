@@ -1,0 +1,13 @@
+<configuration>
+  <property><name>yarn.resourcemanager.scheduler.class</name><value>org.apache.hadoop.yarn.server.resourcemanager.scheduler.fair.FairScheduler</value></property>
+  <property><name>yarn.cluster.max-application-priority</name><value>10</value></property>
+  <property><name>yarn.acl.enable</name><value>true</value></property>
+  <property><name>yarn.admin.acl</name><value>admin</value></property>
+  <property><name>yarn.scheduler.fair.dynamic.max.assign</name><value>false</value></property>
+  <property><name>yarn.scheduler.fair.max.assign</name><value>-1</value></property>
+  <property><name>yarn.resource-types.memory-mb.increment-allocation</name><value>256</value></property>
+  <property><name>yarn.scheduler.fair.locality.threshold.node</name><value>0.3</value></property>
+  <property><name>yarn.scheduler.fair.locality.threshold.rack</name><value>0.3</value></property>
+  <property><name>yarn.scheduler.fair.preemption</name><value>true</value></property>
+  <property><name>yarn.scheduler.fair.waitTimeBeforeKill</name><value>6000</value></property>
+</configuration>

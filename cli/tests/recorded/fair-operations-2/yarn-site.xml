@@ -1,0 +1,9 @@
+<configuration>
+  <property><name>yarn.resourcemanager.scheduler.class</name><value>org.apache.hadoop.yarn.server.resourcemanager.scheduler.fair.FairScheduler</value></property>
+  <property><name>yarn.cluster.max-application-priority</name><value>5</value></property>
+  <property><name>yarn.scheduler.fair.assignmultiple</name><value>true</value></property>
+  <property><name>yarn.scheduler.fair.dynamic.max.assign</name><value>false</value></property>
+  <property><name>yarn.scheduler.fair.max.assign</name><value>3</value></property>
+  <property><name>yarn.scheduler.fair.sizebasedweight</name><value>true</value></property>
+  <property><name>yarn.resource-types.memory-mb.increment-allocation</name><value>512</value></property>
+</configuration>

@@ -1,0 +1,10 @@
+<configuration>
+  <property><name>yarn.resourcemanager.scheduler.class</name><value>org.apache.hadoop.yarn.server.resourcemanager.scheduler.fair.FairScheduler</value></property>
+  <property><name>yarn.scheduler.minimum-allocation-mb</name><value>256</value></property>
+  <property><name>yarn.resourcemanager.am.max-attempts</name><value>3</value></property>
+  <property><name>yarn.cluster.max-application-priority</name><value>10</value></property>
+  <property><name>yarn.resource-types.vcores.increment-allocation</name><value>2</value></property>
+  <property><name>yarn.scheduler.fair.assignmultiple</name><value>true</value></property>
+  <property><name>yarn.scheduler.fair.preemption</name><value>true</value></property>
+  <property><name>yarn.scheduler.fair.preemption.cluster-utilization-threshold</name><value>0</value></property>
+</configuration>

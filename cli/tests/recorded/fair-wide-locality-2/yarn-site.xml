@@ -1,0 +1,10 @@
+<configuration>
+  <property><name>yarn.resourcemanager.scheduler.class</name><value>org.apache.hadoop.yarn.server.resourcemanager.scheduler.fair.FairScheduler</value></property>
+  <property><name>yarn.scheduler.minimum-allocation-mb</name><value>1000</value></property>
+  <property><name>yarn.resourcemanager.am.max-attempts</name><value>1</value></property>
+  <property><name>yarn.scheduler.reservation-threshold.increment-multiple</name><value>0</value></property>
+  <property><name>yarn.scheduler.fair.dynamic.max.assign</name><value>false</value></property>
+  <property><name>yarn.scheduler.fair.max.assign</name><value>1</value></property>
+  <property><name>yarn.scheduler.fair.locality.threshold.node</name><value>2</value></property>
+  <property><name>yarn.scheduler.fair.locality.threshold.rack</name><value>0</value></property>
+</configuration>

@@ -1,0 +1,10 @@
+<configuration>
+  <property><name>yarn.resourcemanager.scheduler.class</name><value>org.apache.hadoop.yarn.server.resourcemanager.scheduler.fair.FairScheduler</value></property>
+  <property><name>yarn.scheduler.minimum-allocation-mb</name><value>512</value></property>
+  <property><name>yarn.resourcemanager.nodemanagers.heartbeat-interval-ms</name><value>3000</value></property>
+  <property><name>yarn.resourcemanager.application-timeouts.monitor.interval-ms</name><value>1000</value></property>
+  <property><name>yarn.resourcemanager.am.max-attempts</name><value>3</value></property>
+  <property><name>yarn.scheduler.maximum-allocation-mb</name><value>7168</value></property>
+  <property><name>yarn.cluster.max-application-priority</name><value>5</value></property>
+  <property><name>yarn.resource-types.vcores.increment-allocation</name><value>2</value></property>
+</configuration>

@@ -1,0 +1,12 @@
+<configuration>
+  <property><name>yarn.resourcemanager.scheduler.class</name><value>org.apache.hadoop.yarn.server.resourcemanager.scheduler.fair.FairScheduler</value></property>
+  <property><name>yarn.scheduler.minimum-allocation-mb</name><value>1000</value></property>
+  <property><name>yarn.scheduler.minimum-allocation-vcores</name><value>2</value></property>
+  <property><name>yarn.scheduler.maximum-allocation-vcores</name><value>6</value></property>
+  <property><name>yarn.acl.enable</name><value>true</value></property>
+  <property><name>yarn.admin.acl</name><value>admin</value></property>
+  <property><name>yarn.resourcemanager.application-timeouts.monitor.interval-ms</name><value>7000</value></property>
+  <property><name>yarn.resourcemanager.am.global.max-attempts</name><value>4</value></property>
+  <property><name>yarn.resource-types.memory-mb.increment-allocation</name><value>512</value></property>
+  <property><name>yarn.scheduler.fair.assignmultiple</name><value>true</value></property>
+</configuration>

@@ -1,0 +1,10 @@
+<configuration>
+  <property><name>yarn.resourcemanager.scheduler.class</name><value>org.apache.hadoop.yarn.server.resourcemanager.scheduler.fair.FairScheduler</value></property>
+  <property><name>yarn.scheduler.minimum-allocation-mb</name><value>1000</value></property>
+  <property><name>yarn.acl.enable</name><value>true</value></property>
+  <property><name>yarn.scheduler.fair.assignmultiple</name><value>true</value></property>
+  <property><name>yarn.scheduler.fair.dynamic.max.assign</name><value>false</value></property>
+  <property><name>yarn.scheduler.fair.max.assign</name><value>2</value></property>
+  <property><name>yarn.scheduler.fair.update-interval-ms</name><value>300</value></property>
+  <property><name>yarn.scheduler.fair.allow-undeclared-pools</name><value>false</value></property>
+</configuration>

@@ -1,0 +1,10 @@
+<configuration>
+  <property><name>yarn.resourcemanager.scheduler.class</name><value>org.apache.hadoop.yarn.server.resourcemanager.scheduler.fair.FairScheduler</value></property>
+  <property><name>yarn.scheduler.maximum-allocation-vcores</name><value>32</value></property>
+  <property><name>yarn.resourcemanager.application-tag-based-placement.enable</name><value>true</value></property>
+  <property><name>yarn.resourcemanager.application-tag-based-placement.username.whitelist</name><value>ana</value></property>
+  <property><name>yarn.resourcemanager.application-tag-based-placement.force-lowercase</name><value>false</value></property>
+  <property><name>yarn.scheduler.increment-allocation-mb</name><value>500</value></property>
+  <property><name>yarn.scheduler.fair.assignmultiple</name><value>true</value></property>
+  <property><name>yarn.scheduler.fair.user-as-default-queue</name><value>false</value></property>
+</configuration>

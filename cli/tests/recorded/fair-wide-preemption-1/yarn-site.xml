@@ -1,0 +1,12 @@
+<configuration>
+  <property><name>yarn.resourcemanager.scheduler.class</name><value>org.apache.hadoop.yarn.server.resourcemanager.scheduler.fair.FairScheduler</value></property>
+  <property><name>yarn.scheduler.minimum-allocation-mb</name><value>1000</value></property>
+  <property><name>yarn.resourcemanager.nodemanagers.heartbeat-interval-ms</name><value>500</value></property>
+  <property><name>yarn.scheduler.fair.assignmultiple</name><value>true</value></property>
+  <property><name>yarn.scheduler.fair.dynamic.max.assign</name><value>false</value></property>
+  <property><name>yarn.scheduler.fair.max.assign</name><value>2</value></property>
+  <property><name>yarn.scheduler.fair.update-interval-ms</name><value>1000</value></property>
+  <property><name>yarn.scheduler.fair.locality.threshold.node</name><value>0.3</value></property>
+  <property><name>yarn.scheduler.fair.preemption</name><value>true</value></property>
+  <property><name>yarn.scheduler.fair.preemption.cluster-utilization-threshold</name><value>0</value></property>
+</configuration>
