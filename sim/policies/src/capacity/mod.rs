@@ -162,8 +162,8 @@ impl Policy for Capacity {
     }
 
     fn released(&mut self, cx: &mut Context<'_>, id: ContainerId, container: &Container) {
-        self.follow_release(cx, container);
         self.follow_victim(cx, id, container);
+        self.follow_release(cx, container);
     }
 
     fn unreserved(&mut self, cx: &mut Context<'_>, node: NodeId, reservation: &Reservation) {

@@ -92,7 +92,7 @@ impl Capacity {
     }
 
     /// What a leaf would evict for a container that does not fit into the node's free room. It may only while it is
-    /// below its guarantee, and not from a node that lacks a whole such container beyond that.
+    /// below its guarantee, and not where the free room is negative by a whole such container.
     #[inline]
     pub(in crate::capacity) fn evictions(
         &self,
