@@ -14,7 +14,31 @@ pub(super) struct TenantShare {
     pub used: Resources,
     pub am_used: Resources,
     ratio: f32,
+    /// For the partition as its own, and for borrowing it.
+    pub refusals: [CachedRefusal; 2],
     pub gate: Option<GateId>,
+}
+
+/// Hadoop caches that a user was refused until the leaf's limits are stale, even if the user is forgotten or known
+/// again in between. It holds for apps that have reserved no more than the refused one.
+#[derive(Clone, Debug, Default)]
+pub(super) struct CachedRefusal {
+    version: u64,
+    reserved: Resources,
+}
+
+impl CachedRefusal {
+    #[inline]
+    pub fn holds(&self, version: u64, reserved: &Resources) -> bool {
+        self.version == version && reserved.fits_in(&self.reserved)
+    }
+
+    #[inline]
+    pub fn note(&mut self, version: u64, reserved: &Resources) {
+        if self.version != version || self.reserved.fits_in(reserved) {
+            *self = Self { version, reserved: reserved.clone() };
+        }
+    }
 }
 
 /// One user in one leaf.
@@ -27,8 +51,6 @@ pub(super) struct Tenant {
     pub joined: Option<u64>,
     /// The same for the users that count as active.
     activated: Option<u64>,
-    /// The version of its leaf's limits in which an offer found it forgotten. Until the next it gets nothing.
-    pub missed_in: Option<u64>,
     pub weight: f32,
     pub waiting_apps: i32,
     pub active_apps: i32,
@@ -109,10 +131,9 @@ impl Capacity {
         }
         let tenant = &mut self.tenants[id];
         tenant.joined = None;
-        tenant
-            .shares
-            .values_mut()
-            .for_each(|share| *share = TenantShare { gate: share.gate, ..TenantShare::default() });
+        for share in tenant.shares.values_mut() {
+            (share.used, share.am_used, share.ratio) = Default::default();
+        }
     }
 
     /// An app no longer refers to its user in a leaf.

@@ -267,19 +267,22 @@ impl Capacity {
         let (calculator, attempt) = (self.config.calculator, &self.attempts[id]);
         let user_limit = self.weighted(for_weight_1, attempt.tenant);
         let (tenant, version) = (&mut self.tenants[attempt.tenant], self.tree[attempt.leaf].users.version);
-        if tenant.joined.is_none() || tenant.missed_in == Some(version) {
-            tenant.missed_in = Some(version);
+        let (share, mode) = (&mut tenant.shares[offer.partition], usize::from(offer.borrows));
+        let reserved = &attempt.usage[PartitionId::DEFAULT].reserved;
+        if tenant.joined.is_none() || share.refusals[mode].holds(version, reserved) {
+            share.refusals[mode].note(version, reserved);
             return false;
         }
-        let share = &mut tenant.shares[offer.partition];
         let (gate, is_over) = (share.gate, calculator.compare(&cx.size, &share.used, &user_limit).is_gt());
         limit.to_unreserve = if is_over { &share.used - &user_limit } else { Resources::NONE };
         let may_trade = || {
-            let without_reserved =
-                &tenant.shares[PartitionId::DEFAULT].used - &attempt.usage[PartitionId::DEFAULT].reserved;
+            let without_reserved = &tenant.shares[PartitionId::DEFAULT].used - reserved;
             self.config.continue_looking && calculator.compare(&cx.size, &without_reserved, &user_limit).is_le()
         };
         let is_under = !is_over || may_trade();
+        if !is_under {
+            tenant.shares[offer.partition].refusals[mode].note(version, reserved);
+        }
         if let Some(gate) = gate.filter(|_| !offer.borrows) {
             cx.set_gate(gate, (!is_under).then_some(Cause::UserLimit));
         }
