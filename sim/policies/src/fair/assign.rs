@@ -4,7 +4,6 @@ use schedlab_engine::{AppId, Ask, AskKey, Cause, Cluster, Context, Locality, Nod
 
 use super::{
     Fair,
-    attempt::Attempt,
     locality::nearness,
     order::{Floor, Member, Offer, tree_set_order},
     settings::Batch,
@@ -27,7 +26,9 @@ impl Fair {
             return;
         }
         let (free, mut assigned, mut count) = (cx.node(node).free.clone(), Resources::NONE, 0);
-        while let Some(Served::Container(size)) = self.serve_queue(cx, self.tree.root, node, Floor::ALL) {
+        while let Some(Served::Container(size)) =
+            self.serve_queue(cx, self.tree.root, node, Floor::of(&cx.node(node).free), Floor::ALL)
+        {
             assigned += &size;
             count += 1;
             let goes_on = match self.settings.batch {
@@ -45,27 +46,32 @@ impl Fair {
         &cluster.size - &self.allocated
     }
 
-    fn serve_queue(&mut self, cx: &mut Context<'_>, id: QueueId, node: NodeId, headroom: Floor) -> Option<Served> {
-        let queue = &self.tree[id];
-        let (has_masters, headroom) = (queue.line.least()?.has_masters(), headroom.min(queue.headroom()));
-        let allowance = match (has_masters, queue.is_leaf) {
-            (false, _) => Floor::NOTHING,
-            (true, false) => Floor::of(&self.unused_before),
-            (true, true) => queue.am_allowance(&self.unused_before).min(headroom),
-        };
-        let offer = Offer { room: Floor::of(&cx.node(node).free), headroom, allowance };
-        if queue.is_erratic {
-            return self
-                .erratic_order(cx, id, &offer)
-                .into_iter()
-                .find_map(|child| self.serve_queue(cx, child, node, headroom));
+    /// `headroom` is what the maxima of the queue's ancestors leave.
+    #[inline]
+    fn serve_queue(
+        &mut self,
+        cx: &mut Context<'_>,
+        id: QueueId,
+        node: NodeId,
+        room: Floor,
+        headroom: Floor,
+    ) -> Option<Served> {
+        let offer = self.tree[id].offer(room, headroom, &self.unused_before)?;
+        self.serve_line(cx, id, node, &offer)
+    }
+
+    fn serve_line(&mut self, cx: &mut Context<'_>, id: QueueId, node: NodeId, offer: &Offer) -> Option<Served> {
+        let &Offer { room, headroom, .. } = offer;
+        if self.tree[id].is_erratic {
+            let mut children = self.erratic_order(cx, id, offer).into_iter();
+            return children.find_map(|child| self.serve_queue(cx, child, node, room, headroom));
         }
         let mut seat = None;
         loop {
             let line = &self.tree[id].line;
-            let member = line.member(*seat.insert(line.next(seat, &|need| need.is_met_by(&offer))?));
+            let member = line.member(*seat.insert(line.next(seat, &|need| need.is_met_by(offer))?));
             let served = match member {
-                Member::Queue(child) => self.serve_queue(cx, child, node, headroom),
+                Member::Queue(child) => self.serve_queue(cx, child, node, room, headroom),
                 Member::App(app) if cx.app(app).has_blacklisted(cx.node(node)) => None,
                 Member::App(app) => self.serve_app(cx, app, node),
             };
@@ -77,11 +83,9 @@ impl Fair {
 
     /// The children that may take an offer. Quirk: under drf, an idle queue of weight 0 compares with its siblings by
     /// name alone, and so can upset the order among them too.
+    #[cold]
     fn erratic_order(&self, cluster: &Cluster, id: QueueId, offer: &Offer) -> Vec<QueueId> {
         let parent = &self.tree[id];
-        if !parent.line.least().is_some_and(|need| need.is_met_by(offer)) {
-            return Vec::new();
-        }
         let key = |&child: &QueueId| (self.rank_of_queue(cluster, child, id), &self.tree[child].name);
         let keys: Vec<_> = parent.children.iter().map(key).collect();
         let order =
@@ -180,10 +184,14 @@ impl Fair {
         }
         let attempt = &self.attempts[app];
         let reserves = cx.node(node).reservation.is_none()
-            && self.is_large(cx, attempt, &cx.app(app).ask(key)?.size)
+            && attempt.large_asks.contains(&key)
             && self.may_reserve_more(cx, app, node, locality)
-            && self.is_starved(cx, attempt)
             && !self.preemption.is_cleared_for(node, attempt);
+        if reserves && !self.is_starved(cx, attempt) {
+            // Its share has shrunk since it stated its need.
+            self.misplaced.mark(app);
+            return None;
+        }
         reserves.then(|| {
             cx.reserve(app, key, node);
             self.attempts[app].reservations += 1;
@@ -192,11 +200,6 @@ impl Fair {
             }
             Served::Reservation
         })
-    }
-
-    pub(super) fn is_large(&self, cluster: &Cluster, attempt: &Attempt, size: &Resources) -> bool {
-        let calculator = self.tree[attempt.queue].policy.calculator();
-        calculator.compare(&cluster.size, size, &self.settings.least_reservation).is_ge()
     }
 
     /// How many of so many nodes one app may reserve.

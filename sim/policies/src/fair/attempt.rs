@@ -1,6 +1,7 @@
 //! An app's current attempt, and its way into and out of a leaf.
 
-use schedlab_engine::{AppId, Cluster, Context, QueueId, Resources, Time, UserId};
+use schedlab_engine::{AppId, AskKey, Cluster, Context, QueueId, Resources, Time, UserId};
+use smallvec::SmallVec;
 
 use super::{
     Fair,
@@ -40,8 +41,8 @@ pub struct Attempt {
     pub seat: Option<Seat>,
     /// The least of each resource among its asks.
     pub smallest_ask: Option<Floor>,
-    /// Whether one of its asks is large enough to reserve a node.
-    pub has_large_ask: bool,
+    /// Those of its asks that are large enough to reserve a node.
+    pub large_asks: SmallVec<[AskKey; 1]>,
     pub reservations: u32,
     /// Only for an app that may name hosts.
     pub delays: Option<Delays>,
@@ -155,13 +156,10 @@ impl Fair {
         libm::scalbnf(if self.settings.size_based_weight { by_size() } else { 1.0 }, doublings)
     }
 
-    /// Whether the app's leaf finds `usage` less than `share`. Under drf only the dominant shares count.
+    #[inline]
     pub(super) fn is_below(&self, cluster: &Cluster, attempt: &Attempt, usage: &Resources, share: &Resources) -> bool {
-        use crate::yarn::{Calculator, arithmetic::dominant_share};
-        match self.tree[attempt.queue].policy.calculator() {
-            Calculator::Memory => usage.memory < share.memory,
-            Calculator::Dominant => dominant_share(&cluster.size, usage) < dominant_share(&cluster.size, share),
-        }
+        let policy = self.tree[attempt.queue].policy;
+        policy.measure(&cluster.size, usage) < policy.measure(&cluster.size, share)
     }
 
     pub(super) fn is_starved(&self, cluster: &Cluster, attempt: &Attempt) -> bool {

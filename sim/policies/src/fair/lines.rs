@@ -4,7 +4,6 @@ use schedlab_engine::{AppId, Cause, Cluster, Context, QueueId, Resources, Time};
 
 use super::{
     Fair,
-    allocations::SchedulingPolicy,
     attempt::Attempt,
     order::{Contender, Floor, Member, Need, Rank},
     settings::PriorityMode,
@@ -21,9 +20,11 @@ impl Fair {
 
     /// After a change of the sizes that an app asks for.
     pub(super) fn study_asks(&mut self, cluster: &Cluster, id: AppId) {
-        let sizes = || cluster.app(id).asks().map(|ask| &ask.size);
-        self.attempts[id].has_large_ask = sizes().any(|size| self.is_large(cluster, &self.attempts[id], size));
-        self.attempts[id].smallest_ask = sizes().map(Floor::of).reduce(Floor::min);
+        let (app, attempt) = (cluster.app(id), &mut self.attempts[id]);
+        let calculator = self.tree[attempt.queue].policy.calculator();
+        let is_large = |size| calculator.compare(&cluster.size, size, &self.settings.least_reservation).is_ge();
+        attempt.large_asks = app.asks().filter(|ask| is_large(&ask.size)).map(|ask| ask.key).collect();
+        attempt.smallest_ask = app.asks().map(|ask| Floor::of(&ask.size)).reduce(Floor::min);
     }
 
     /// Puts an app where it now belongs in its leaf's line, and each of its queues in theirs.
@@ -40,7 +41,7 @@ impl Fair {
                 line.change(seat, rank, need);
             } else {
                 // Quirk: ids are compared as text, so app 10000 goes before app 9999.
-                let seniority = (attempt.started_at, smol_str::format_smolstr!("{:04}", cx.app(id).number));
+                let seniority = (self.attempts[id].started_at, smol_str::format_smolstr!("{:04}", cx.app(id).number));
                 self.attempts[id].seat = Some(line.join(Member::App(id), rank, seniority, need));
             }
         } else if let Some(seat) = self.attempts[id].seat.take() {
@@ -103,19 +104,30 @@ impl Fair {
     }
 
     #[inline]
-    fn need_of(&self, cluster: &Cluster, id: AppId, size: Floor) -> Need {
-        let attempt = &self.attempts[id];
-        // Next to any share at all, an app without a master is starved. To assume so spares a long line of them a
-        // second look whenever the leaf's share changes.
-        let is_surely_starved = attempt.awaits_master && self.tree[attempt.queue].policy != SchedulingPolicy::Fifo;
-        let may_reserve = attempt.has_large_ask
-            && (attempt.delays.is_some() || attempt.reservations < self.most_reservations)
-            && (is_surely_starved || self.is_starved(cluster, attempt));
-        let room = if may_reserve || self.counts_chances(cluster, id) { Floor::NOTHING } else { size };
-        if attempt.awaits_master {
+    fn need_of(&mut self, cluster: &Cluster, id: AppId, size: Floor) -> Need {
+        let room =
+            if self.may_reserve(cluster, id) || self.counts_chances(cluster, id) { Floor::NOTHING } else { size };
+        if self.attempts[id].awaits_master {
             Need { master_room: room, allowance: size, ..Need::NEVER }
         } else {
             Need { size, room, ..Need::NEVER }
         }
+    }
+
+    /// A share that shrinks may leave this true for too long, which costs only a needless offer. One that grows is
+    /// noticed through the leaf's `least_sated`.
+    #[inline]
+    fn may_reserve(&mut self, cluster: &Cluster, id: AppId) -> bool {
+        let attempt = &self.attempts[id];
+        if attempt.large_asks.is_empty() || attempt.delays.is_none() && attempt.reservations >= self.most_reservations {
+            return false;
+        }
+        let is_starved = self.is_starved(cluster, attempt);
+        if !is_starved {
+            let leaf = &mut self.tree[attempt.queue];
+            let per_weight = leaf.policy.measure(&cluster.size, &attempt.usage) / f64::from(attempt.weight);
+            leaf.least_sated = Some(per_weight.min(leaf.least_sated.unwrap_or(f64::INFINITY)));
+        }
+        is_starved
     }
 }

@@ -82,11 +82,11 @@ struct Fair {
     timers: Timers,
     turns: u64,
 
-    /// For the next update: apps whose demand may have changed, and queues that must divide their share anew.
+    /// For the next update: apps whose demand may have changed, apps whose place in line may have, queues that must
+    /// divide their share anew, and leaves whose AM limit may bind.
     changed_apps: Marks<AppId>,
-    unshared: Marks<QueueId>,
-    /// Within an update: apps whose place in line it may have changed, and leaves whose AM limit may bind.
     misplaced: Marks<AppId>,
+    unshared: Marks<QueueId>,
     am_limited: Marks<QueueId>,
 
     /// Within an offer: the cluster's unused resources at its start, and whether an app has counted a chance.

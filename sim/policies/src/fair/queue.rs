@@ -8,7 +8,7 @@ use smallvec::SmallVec;
 
 use super::{
     allocations::{Allocations, Amounts, Declared, SchedulingPolicy},
-    order::{Contender, Floor, Line, Need, Seat},
+    order::{Contender, Floor, Line, Need, Offer, Seat},
     preemption::LeafWatch,
     shares::{self, Claim},
 };
@@ -131,6 +131,8 @@ pub struct Queue {
     /// A leaf's running apps, by start and then in order of joining.
     pub running_apps: BTreeMap<(Time, u64), AppId>,
     pub weights: AppWeights,
+    /// A lower bound on the usage per weight of the apps in its line that would reserve if only they were starved.
+    pub least_sated: Option<f64>,
 
     pub line: Line,
     /// In its parent's line.
@@ -176,6 +178,14 @@ impl Queue {
         })
     }
 
+    /// Whether the apps' shares have grown so far that one which was not starved may now be.
+    pub fn may_starve_more(&self, cluster: &Resources, types: usize) -> bool {
+        let per_weight =
+            |weight| self.policy.measure(cluster, &self.app_share(weight, &Resources::NONE, types)) / f64::from(weight);
+        self.least_sated
+            .is_some_and(|least| self.weights.counts.keys().any(|&bits| per_weight(f32::from_bits(bits)) > least))
+    }
+
     #[inline]
     pub fn has_room_for(&self, size: &Resources) -> bool {
         self.maximum.as_ref().is_none_or(|maximum| (&self.usage + size).fits_in(maximum))
@@ -219,6 +229,18 @@ impl Queue {
         // Under a negative part, less that is unused would allow more.
         let can_pass = |index| passes(index, i64::MAX) || passes(index, 0);
         (0..4).all(can_pass).then(|| Floor::from_fn(least))
+    }
+
+    /// A node with that room as the queue's children see it, unless it is of no use to any of them.
+    #[inline]
+    pub fn offer(&self, room: Floor, headroom: Floor, unused: &Resources) -> Option<Offer> {
+        let (least, headroom) = (self.line.least()?, headroom.min(self.headroom()));
+        let allowance = match (least.has_masters(), self.is_leaf) {
+            (false, _) => Floor::NOTHING,
+            (true, false) => Floor::of(unused),
+            (true, true) => self.am_allowance(unused).min(headroom),
+        };
+        Some(Offer { room, headroom, allowance }).filter(|offer| !self.is_capped && least.is_met_by(offer))
     }
 
     /// The least need of its line, in its parent's terms. Masters that its AM limit bars are left out.

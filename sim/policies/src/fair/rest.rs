@@ -2,11 +2,7 @@
 
 use schedlab_engine::{Cluster, Context, NodeId, QueueId, Resources, Rest};
 
-use super::{
-    Fair,
-    order::{Floor, Offer},
-    timers::PASS,
-};
+use super::{Fair, order::Floor, timers::PASS};
 
 /// An upper bound on the free room of every node that is not reserved.
 #[derive(Clone, Debug)]
@@ -38,9 +34,7 @@ impl Fair {
     /// False only if an unreserved node with that room would be of no use to anybody.
     #[inline]
     fn is_wanted(&self, cluster: &Cluster, room: Floor) -> bool {
-        let root = &self.tree[self.tree.root];
-        let offer = || Offer { room, headroom: root.headroom(), allowance: Floor::of(&self.unused(cluster)) };
-        !root.is_capped && root.line.least().is_some_and(|need| need.is_met_by(&offer()))
+        self.tree[self.tree.root].offer(room, Floor::ALL, &self.unused(cluster)).is_some()
     }
 
     /// After a node's offer.

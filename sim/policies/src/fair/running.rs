@@ -106,27 +106,33 @@ impl Fair {
         }
     }
 
-    /// After an app has stopped running in `leaf`. Quirk: only a limit that now has exactly one place free is looked
-    /// at, and no more apps start than there are lists to look at.
+    /// After an app has stopped running in `leaf`. Quirk: only a limit that now has exactly one place free is looked at.
     pub(super) fn start_next_apps(&mut self, cx: &mut Context<'_>, leaf: QueueId, user: UserId) {
-        if self.held.count > 0 {
-            let top = self.tree.ancestry(leaf).filter(|&id| self.places_in_queue(id) == 1).last();
-            self.start_held_apps(cx, top, Some(user).filter(|&user| self.places_of_user(cx, user) == 1), true);
+        if self.held.count == 0 {
+            return;
+        }
+        let if_one_place =
+            |fair: &Self, cluster: &Cluster| Some(user).filter(|&user| fair.places_of_user(cluster, user) == 1);
+        if let Some(top) = self.tree.ancestry(leaf).filter(|&id| self.places_in_queue(id) == 1).last() {
+            self.start_held_apps(cx, Some(top), if_one_place(self, cx));
+        }
+        if let Some(user) = if_one_place(self, cx) {
+            self.start_held_apps(cx, None, Some(user));
         }
     }
 
     pub(super) fn start_all_that_may_run(&mut self, cx: &mut Context<'_>) {
-        self.start_held_apps(cx, Some(self.tree.root), None, false);
+        self.start_held_apps(cx, Some(self.tree.root), None);
     }
 
-    /// Starts apps that are held below `top` or belong to `user`, the oldest first.
-    fn start_held_apps(&mut self, cx: &mut Context<'_>, top: Option<QueueId>, user: Option<UserId>, one_a_list: bool) {
+    /// Starts apps that are held below `top` or belong to `user`, the oldest first, until `top` is full or, without
+    /// one, an app has started.
+    fn start_held_apps(&mut self, cx: &mut Context<'_>, top: Option<QueueId>, user: Option<UserId>) {
         let (held, mut leaves, mut started) = (std::mem::take(&mut self.held), Vec::new(), Vec::new());
         top.into_iter().for_each(|top| self.leaves_with_places(top, &mut leaves));
         let lists = leaves.iter().map(|&leaf| held.in_queue.get(leaf)).chain(user.map(|user| held.of_user.get(user)));
         let keyed = |(&(priority, _), &(start, app)): (&(Reverse<i32>, u64), &(Time, AppId))| ((priority, start), app);
         let lists: Vec<_> = lists.map(|list| list.into_iter().flatten().map(keyed)).collect();
-        let most = if one_a_list { lists.len() } else { usize::MAX };
         for id in merge_by_start(lists) {
             let attempt = &self.attempts[id];
             if attempt.is_running || !self.may_run(cx, attempt.user, attempt.queue) {
@@ -134,9 +140,7 @@ impl Fair {
             }
             started.push((id, attempt.queue_turn));
             self.run(cx, id);
-            let is_full = top.is_none_or(|top| self.places_in_queue(top) <= 0)
-                && user.is_none_or(|user| self.places_of_user(cx, user) <= 0);
-            if is_full || started.len() == most {
+            if top.is_none_or(|top| self.places_in_queue(top) <= 0) {
                 break;
             }
         }

@@ -1,14 +1,8 @@
 //! The update of demands and fair shares. It visits only what has changed since the last one.
 
-use schedlab_engine::{AppId, Cause, Context, QueueId};
+use schedlab_engine::{AppId, Cause, Cluster, Context, QueueId};
 
-use super::{
-    Fair,
-    allocations::SchedulingPolicy,
-    order::{Member, Need},
-    rest::Roomiest,
-    shares,
-};
+use super::{Fair, allocations::SchedulingPolicy, order::Member, rest::Roomiest, shares};
 
 impl Fair {
     pub(super) fn update(&mut self, cx: &mut Context<'_>) {
@@ -21,7 +15,7 @@ impl Fair {
             self.unshared.mark(root);
         }
         while let Some(id) = self.unshared.pop() {
-            if self.tree[id].is_leaf { self.share_among_apps(id) } else { self.share_among_children(id) }
+            if self.tree[id].is_leaf { self.share_among_apps(cx, id) } else { self.share_among_children(id) }
         }
         while let Some(id) = self.tree.changed.pop() {
             self.update_queue(cx, id);
@@ -81,22 +75,25 @@ impl Fair {
     }
 
     /// Quirk: under fifo the oldest app gets the whole share, and the others keep whatever they had.
-    fn share_among_apps(&mut self, id: QueueId) {
+    fn share_among_apps(&mut self, cluster: &Cluster, id: QueueId) {
         self.tree.changed.mark(id);
-        self.tree[id].weights.update();
-        let leaf = &self.tree[id];
-        if leaf.policy != SchedulingPolicy::Fifo {
-            // Whether they may reserve depends on their share.
-            for member in leaf.line.members(Need::has_tasks) {
+        let types = self.types();
+        let leaf = &mut self.tree[id];
+        leaf.weights.update();
+        if leaf.policy == SchedulingPolicy::Fifo {
+            if let Some(&oldest) = leaf.running_apps.values().next() {
+                self.attempts[oldest].own_share = leaf.share.clone();
+                self.misplaced.mark(oldest);
+            }
+        } else if leaf.line.least().is_none() || leaf.may_starve_more(&cluster.size, types) {
+            leaf.least_sated = None;
+            for member in leaf.line.members(|_| true) {
                 if let Member::App(app) = member
-                    && self.attempts[app].has_large_ask
+                    && !self.attempts[app].large_asks.is_empty()
                 {
                     self.misplaced.mark(app);
                 }
             }
-        } else if let Some(&oldest) = leaf.running_apps.values().next() {
-            self.attempts[oldest].own_share = leaf.share.clone();
-            self.misplaced.mark(oldest);
         }
     }
 

@@ -13,7 +13,7 @@ pub use amounts::Amounts;
 use elements::{Values, attribute, find, nested, queue, top};
 pub use rules::Rule;
 
-use crate::yarn::{Acl, Calculator};
+use crate::yarn::{Acl, Calculator, arithmetic::dominant_share};
 
 pub const ROOT: &str = "root";
 /// Walks over the tree recurse, so it may be no deeper than this.
@@ -39,6 +39,12 @@ impl SchedulingPolicy {
 
     pub fn calculator(self) -> Calculator {
         if self == Self::Drf { Calculator::Dominant } else { Calculator::Memory }
+    }
+
+    /// What counts when a usage is held against a share: under drf the dominant share, and otherwise memory.
+    #[inline]
+    pub fn measure(self, cluster: &Resources, amounts: &Resources) -> f64 {
+        if self == Self::Drf { dominant_share(cluster, amounts) } else { amounts.memory as f64 }
     }
 
     /// How many of the resource types it divides, memory first.

@@ -2,21 +2,22 @@
 
 use schedlab_engine::Resources;
 
-/// Amounts of the first four resource types, cut to 32 bits. What fits in full also fits when cut like this.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Floor([i32; 4]);
+/// Amounts of the first four resource types, rounded to `f32`, four of which a processor compares at once. What fits in
+/// full also fits when rounded.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Floor([f32; 4]);
 
 impl Floor {
     /// Fits in anything.
-    pub const NOTHING: Self = Self([i32::MIN; 4]);
+    pub const NOTHING: Self = Self([f32::MIN; 4]);
     /// Anything fits in it, but for [`Self::NEVER`].
-    pub const ALL: Self = Self([i32::MAX - 1; 4]);
+    pub const ALL: Self = Self([f32::MAX; 4]);
     /// Fits in nothing.
-    pub const NEVER: Self = Self([i32::MAX; 4]);
+    pub const NEVER: Self = Self([f32::INFINITY; 4]);
 
     #[inline]
     pub fn from_fn(amount: impl Fn(usize) -> i64) -> Self {
-        Self(std::array::from_fn(|index| amount(index).clamp(i32::MIN.into(), i64::from(i32::MAX - 1)) as i32))
+        Self([amount(0) as f32, amount(1) as f32, amount(2) as f32, amount(3) as f32])
     }
 
     #[inline]
@@ -24,19 +25,30 @@ impl Floor {
         Self::from_fn(|index| amounts.get(index))
     }
 
+    /// No more than the amount that was rounded.
     #[inline]
     pub fn get(self, index: usize) -> i64 {
-        self.0[index].into()
+        (self.0[index] as i64).min((1 << f32::MANTISSA_DIGITS) - 1)
     }
 
     #[inline]
     pub fn min(self, other: Self) -> Self {
-        Self(std::array::from_fn(|index| self.0[index].min(other.0[index])))
+        self.zip(other, |a, b| if a < b { a } else { b })
     }
 
     #[inline]
     pub fn max(self, other: Self) -> Self {
-        Self(std::array::from_fn(|index| self.0[index].max(other.0[index])))
+        self.zip(other, |a, b| if a > b { a } else { b })
+    }
+
+    #[inline]
+    fn zip(self, other: Self, pick: impl Fn(f32, f32) -> f32) -> Self {
+        Self(std::array::from_fn(|index| pick(self.0[index], other.0[index])))
+    }
+
+    #[inline]
+    fn is_never(self) -> bool {
+        self.0[0] == f32::INFINITY
     }
 
     #[inline]
@@ -46,7 +58,7 @@ impl Floor {
 }
 
 /// An offer that does not meet it would change nothing. One that does may still be turned down.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Need {
     /// The smallest container that is asked for.
     pub size: Floor,
@@ -91,11 +103,11 @@ impl Need {
 
     #[inline]
     pub fn has_tasks(&self) -> bool {
-        self.room != Floor::NEVER
+        !self.room.is_never()
     }
 
     #[inline]
     pub fn has_masters(&self) -> bool {
-        self.master_room != Floor::NEVER
+        !self.master_room.is_never()
     }
 }

@@ -7,7 +7,7 @@ use std::cmp::Ordering;
 
 use schedlab_engine::{AppId, Cluster, Context, QueueId, Resources, Span, Time, Timer};
 
-use super::less;
+use super::{less, victims::Round};
 use crate::{
     fair::{
         Fair,
@@ -81,8 +81,9 @@ impl Fair {
         let mut starved = Starved::default();
         leaves.into_iter().for_each(|leaf| self.check_leaf(cx, leaf, &mut starved));
         self.preemption.checked_at = cx.now();
+        let mut round = Round::default();
         while let Some(app) = starved.pop(|a, b| self.by_starvation(*a, *b)) {
-            self.preempt_for(cx, app);
+            self.preempt_for(cx, app, &mut round);
             let attempt = &mut self.attempts[app];
             (attempt.starvation.is_queued, attempt.starvation.next_check) = (false, cx.now() + pause);
             if attempt.starvation.next_check > cx.now() {

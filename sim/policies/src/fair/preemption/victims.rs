@@ -1,13 +1,16 @@
 //! Which containers are marked for a starved app.
 
 use rustc_hash::FxHashSet;
-use schedlab_engine::{AppId, Ask, Cluster, Container, ContainerId, Context, NodeId, PlaceId, Resources, Span, Timer};
+use schedlab_engine::{
+    AppId, Ask, Cluster, Container, ContainerId, Context, NodeId, PlaceId, Resources, Span, Table, Timer,
+};
 use smallvec::SmallVec;
 
 use super::{Beneficiary, Mark, Victim, less};
 use crate::{
     fair::{
         Fair,
+        order::Floor,
         timers::{KILL, KILL_AT_ONCE},
     },
     yarn::{Calculator, arithmetic::scale},
@@ -62,14 +65,21 @@ struct Clearing {
     harm: (u32, i32),
 }
 
+/// What the searches after one update have learnt. Between them containers only get marked, so a node's ceilings stay
+/// upper bounds on the room that can be made there, and each search need not look at its containers again.
+#[derive(Default)]
+pub struct Round {
+    ceilings: Table<NodeId, Option<[Floor; 2]>>,
+    lowest_priority: Option<i32>,
+}
+
 impl Fair {
-    pub(super) fn preempt_for(&mut self, cx: &mut Context<'_>, app: AppId) {
-        let (mut victims, lowest) = (Vec::new(), self.lowest_priority());
+    pub(super) fn preempt_for(&mut self, cx: &mut Context<'_>, app: AppId, round: &mut Round) {
+        let mut victims = Vec::new();
         for want in self.wants(cx, app) {
             for _ in 0..want.count {
                 // A search that marks nothing would come out the same again.
-                let Some(clearing) = self.best_clearing(cx, &want, lowest).filter(|it| !it.containers.is_empty())
-                else {
+                let Some(clearing) = self.best_clearing(cx, &want, round).filter(|it| !it.containers.is_empty()) else {
                     break;
                 };
                 self.mark(cx, app, clearing, &mut victims);
@@ -131,18 +141,18 @@ impl Fair {
         }
     }
 
-    fn best_clearing(&self, cluster: &Cluster, want: &Want, lowest: i32) -> Option<Clearing> {
+    fn best_clearing(&self, cluster: &Cluster, want: &Want, round: &mut Round) -> Option<Clearing> {
         let near = match &want.place {
             Place::Host { node, .. } => std::slice::from_ref(node),
             Place::Rack(rack) => self.nodes.in_rack(*rack),
-            Place::Anywhere => return self.least_harmful(cluster, self.nodes.all(), &want.size, lowest),
+            Place::Anywhere => return self.least_harmful(cluster, self.nodes.all(), &want.size, round),
         };
-        let best = self.least_harmful(cluster, near.iter().copied(), &want.size, lowest)?;
+        let best = self.least_harmful(cluster, near.iter().copied(), &want.size, round)?;
         if !want.is_relaxed || best.harm.0 == 0 {
             return Some(best);
         }
         let spare =
-            self.least_harmful(cluster, self.nodes.all().filter(|node| !near.contains(node)), &want.size, lowest);
+            self.least_harmful(cluster, self.nodes.all().filter(|node| !near.contains(node)), &want.size, round);
         spare.filter(|spare| spare.harm.0 < best.harm.0).or(Some(best))
     }
 
@@ -152,10 +162,19 @@ impl Fair {
         cluster: &Cluster,
         nodes: impl Iterator<Item = NodeId>,
         size: &Resources,
-        lowest: i32,
+        round: &mut Round,
     ) -> Option<Clearing> {
-        let mut best: Option<Clearing> = None;
-        for clearing in nodes.filter_map(|node| self.clearing(cluster, node, size)) {
+        let lowest = *round.lowest_priority.get_or_insert_with(|| self.lowest_priority());
+        let (mut best, floor) = (None::<Clearing>, Floor::of(size));
+        for node in nodes {
+            let [of_tasks, of_all] = *round.ceilings.entry(node).get_or_insert_with(|| self.ceilings(cluster, node));
+            let must_spare_masters = best.as_ref().is_some_and(|best| best.harm <= (1, lowest));
+            if !floor.fits_in(if must_spare_masters { of_tasks } else { of_all }) {
+                continue;
+            }
+            // This node may lose containers now, or its apps have lost others.
+            round.ceilings[node] = None;
+            let Some(clearing) = self.clearing(cluster, node, size) else { continue };
             if clearing.harm <= (0, lowest) {
                 return Some(clearing);
             } else if best.as_ref().is_none_or(|best| clearing.harm < best.harm) {
@@ -165,21 +184,38 @@ impl Fair {
         best
     }
 
+    /// What is free on a node and promised to nobody.
+    fn spare_room(&self, cluster: &Cluster, id: NodeId) -> Resources {
+        let (node, owed) = (cluster.node(id), self.preemption.beneficiaries.get(&id));
+        let owed = owed.into_iter().flatten().map(|each| &each.owed);
+        less(&node.free, &owed.chain(node.reservation.as_ref().map(|held| &held.size)).sum())
+    }
+
+    /// The room if every task were taken that could be taken alone, and if every such master were too.
+    fn ceilings(&self, cluster: &Cluster, node: NodeId) -> [Floor; 2] {
+        let (mut room, mut masters) = (self.spare_room(cluster, node), Resources::NONE);
+        for id in cluster.containers_on(node) {
+            let container = cluster.container(id);
+            if self.may_take(cluster, container, &[]) && !self.preemption.marks.contains_key(&id) {
+                *(if container.is_master { &mut masters } else { &mut room }) += &container.size;
+            }
+        }
+        [Floor::of(&room), Floor::of(&(room + &masters))]
+    }
+
     /// Takes the newest tasks first, and then the oldest masters. Quirk: the first container is taken if it can be, even
     /// where there is room without it.
-    fn clearing(&self, cluster: &Cluster, id: NodeId, size: &Resources) -> Option<Clearing> {
+    fn clearing(&self, cluster: &Cluster, node: NodeId, size: &Resources) -> Option<Clearing> {
         let is_master = |&each: &ContainerId| cluster.container(each).is_master;
-        let tasks = cluster.containers_on(id).rev().filter(|each| !is_master(each));
-        let mut candidates: SmallVec<[_; 64]> = (tasks.chain(cluster.containers_on(id).filter(is_master)))
+        let tasks = cluster.containers_on(node).rev().filter(|each| !is_master(each));
+        let mut candidates: SmallVec<[_; 64]> = (tasks.chain(cluster.containers_on(node).filter(is_master)))
             .filter(|each| !self.preemption.marks.contains_key(each) && self.has_app(cluster, cluster.container(*each)))
             .collect();
         if self.settings.priorities.are_heeded() {
             candidates.sort_by_key(|each| (is_master(each), self.attempts[cluster.container(*each).app].priority));
         }
-        let node = cluster.node(id);
-        let owed = self.preemption.beneficiaries.get(&id).into_iter().flatten().map(|each| &each.owed);
-        let mut room = less(&node.free, &owed.chain(node.reservation.as_ref().map(|held| &held.size)).sum());
-        let mut clearing = Clearing { node: id, containers: SmallVec::new(), harm: (0, i32::MIN) };
+        let mut room = self.spare_room(cluster, node);
+        let mut clearing = Clearing { node, containers: SmallVec::new(), harm: (0, i32::MIN) };
         for each in candidates {
             let container = cluster.container(each);
             if self.may_take(cluster, container, &clearing.containers) {
