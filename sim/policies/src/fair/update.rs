@@ -2,7 +2,13 @@
 
 use schedlab_engine::{AppId, Cause, Cluster, Context, QueueId};
 
-use super::{Fair, allocations::SchedulingPolicy, order::Member, rest::Roomiest, shares};
+use super::{
+    Fair,
+    allocations::SchedulingPolicy,
+    order::{Line, Member},
+    rest::Roomiest,
+    shares,
+};
 
 impl Fair {
     pub(super) fn update(&mut self, cx: &mut Context<'_>) {
@@ -140,11 +146,15 @@ impl Fair {
         self.roomiest = Roomiest::measure(cx);
         let queues = self.tree.subtree(self.tree.root);
         for &id in &queues {
-            self.tree[id].maximum = self.tree[id].limits.maximum_in(&cx.size);
+            let queue = &mut self.tree[id];
+            queue.maximum = queue.limits.maximum_in(&cx.size);
+            // The old ranks may have contradicted each other, so no part of the old order can be trusted.
+            (queue.line, queue.seat) = (Line::default(), None);
             self.tree.changed.mark(id);
             self.unshared.mark(id);
         }
         for id in self.attempts.ids() {
+            self.attempts[id].seat = None;
             if self.attempts[id].serial.is_some() && self.attempts[id].smallest_ask.is_some() {
                 self.study_asks(cx, id);
                 self.line_up(cx, id);
