@@ -231,7 +231,7 @@ mod tests {
                     model.insert(app, (seat, used, size));
                 }
                 None => {
-                    drop(model.insert(app, (line.join(member, rank, (Time(app as u64), "".into()), need), used, size)))
+                    model.insert(app, (line.join(member, rank, (Time(app as u64), "".into()), need), used, size));
                 }
             }
             let mut expected: Vec<_> =
