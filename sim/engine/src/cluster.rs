@@ -81,6 +81,11 @@ impl Cluster {
         self.nodes.iter().filter(|(_, node)| !node.is_lost)
     }
 
+    /// Node ids are below this.
+    pub fn nodes_ever_joined(&self) -> u32 {
+        self.nodes.len() as u32
+    }
+
     pub fn node_name(&self, id: NodeId) -> &Name {
         &self.places.names[self.nodes[id].host]
     }

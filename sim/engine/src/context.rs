@@ -103,6 +103,17 @@ impl Context<'_> {
         id
     }
 
+    /// How many allocations and reservations there have been.
+    pub fn placements(&self) -> u64 {
+        self.state.placements
+    }
+
+    /// A number that grows with every change that ends [`Rest::UntilAnyChange`](crate::Rest::UntilAnyChange).
+    #[inline]
+    pub fn changes(&self) -> u64 {
+        self.state.pulse.changes()
+    }
+
     /// Whether the policy may leave out timers and work that would change nothing.
     #[inline]
     pub fn may_skip(&self) -> bool {

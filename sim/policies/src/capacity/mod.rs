@@ -21,6 +21,7 @@ mod partitions;
 mod placement;
 mod preemption;
 mod queues;
+mod threads;
 mod usage;
 mod users;
 
@@ -49,7 +50,7 @@ pub const REGISTRATION: Registration = Registration {
     name: "capacity",
     about: "Hadoop's CapacityScheduler",
     hadoop_class: Some(".capacity.CapacityScheduler"),
-    keys: &[site::KEYS, config::keys::KEYS, preemption::keys::KEYS],
+    keys: &[site::KEYS, config::keys::KEYS, threads::KEYS, preemption::keys::KEYS],
     build: |setup| Box::new(Capacity::new(setup)),
 };
 
@@ -63,6 +64,7 @@ struct Capacity {
     attempts: Slab<AttemptId, Attempt>,
     tenants: Slab<TenantId, Tenant>,
     parallel: ParallelApps,
+    threads: threads::Threads,
     monitors: Vec<Monitor>,
     /// Tells the timers of these monitors from those of the ones before a refresh.
     monitor_generation: u32,
@@ -76,7 +78,7 @@ struct Capacity {
 }
 
 impl Capacity {
-    fn new(Setup { reader, .. }: Setup<'_>) -> Self {
+    fn new(Setup { reader, threaded_modes }: Setup<'_>) -> Self {
         let config = Config::read(reader, None);
         let tree = Tree::default().loaded(reader, &config, &Resources::NONE);
         tree.advise(reader, &config);
@@ -87,6 +89,7 @@ impl Capacity {
             attempts: Slab::default(),
             tenants: Slab::default(),
             parallel: ParallelApps::default(),
+            threads: threads::Threads::read(reader, threaded_modes),
             monitors: Vec::new(),
             monitor_generation: 0,
             admitted: admission::Admitted::default(),
@@ -133,7 +136,7 @@ impl Policy for Capacity {
     }
 
     fn timer(&mut self, cx: &mut Context<'_>, timer: Timer) {
-        self.run_monitor(cx, timer);
+        if timer.kind == threads::ROUND { self.run_round(cx) } else { self.run_monitor(cx, timer) }
     }
 
     fn attempt_started(&mut self, cx: &mut Context<'_>, app: AppId) {
@@ -171,17 +174,22 @@ impl Policy for Capacity {
         self.drop_killable(cx, reservation.app, reservation.serial, node);
     }
 
-    fn node_changed(&mut self, cx: &mut Context<'_>, _: NodeId) {
+    fn node_changed(&mut self, cx: &mut Context<'_>, node: NodeId) {
+        self.threads.count_use(cx, node, 0);
         self.is_stale = true;
         if self.tree[Tree::ROOT].apps > 0 {
             self.follow_cluster(cx);
         }
     }
 
-    /// Hadoop treats a resize as a change of the node's label, and that ends its reservation.
+    /// Hadoop treats a resize as a change of the node's label, and that ends its reservation. It also counts the
+    /// node's containers again, and so comes to know their users if it had forgotten them.
     fn node_resized(&mut self, cx: &mut Context<'_>, node: NodeId) {
         if cx.node(node).reservation.is_some() {
             cx.cancel_reservation(self, node);
+        }
+        for container in cx.containers_on(node).map(|id| cx.container(id)).filter(|container| container.is_live()) {
+            self.join(cx, self.apps[container.app].tenant);
         }
         self.node_changed(cx, node);
     }

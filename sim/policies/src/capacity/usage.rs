@@ -111,6 +111,7 @@ impl Capacity {
 
     pub(super) fn follow_release(&mut self, cx: &mut Context<'_>, container: &Container) {
         let (id, partition) = (self.apps[container.app].attempt, cx.node(container.node).partition);
+        self.threads.count_use(cx, container.node, -container.size.memory);
         self.charge(cx, id, partition, &(&container.size * -1));
         self.attempts[id].usage[partition].used -= &container.size;
         self.misplace(id);

@@ -32,6 +32,7 @@ impl Capacity {
         } else {
             self.evict(cx, leaf, &evictions);
             cx.allocate(app, proposal.key, node, proposal.locality);
+            self.threads.count_use(cx, node, size.memory);
             self.follow_grant(cx, app, asked, offer.partition, &size);
             if let Some(other) = given_up {
                 cx.cancel_reservation(self, other);
@@ -85,6 +86,7 @@ impl Capacity {
         }
         self.evict(cx, leaf, &evictions);
         cx.fulfil(node, proposal.locality);
+        self.threads.count_use(cx, node, size.memory);
         self.count_reservation(cx, node, &reservation, -1);
         self.follow_grant(cx, proposal.app, asked, partition, &size);
         if size != reservation.size {

@@ -117,7 +117,7 @@ impl Capacity {
                 None => line.get(next).map(|turn| turn.child),
             };
             let Some(child) = child else { break };
-            self.wake(cx, child);
+            self.end_doze(cx, child);
             let mut childs = Limit::new(self.limit_of_child(child, partition, &room));
             match self.offer_to(cx, offer, child, &mut childs) {
                 taken @ Answer::Takes(_) => return taken,
@@ -155,10 +155,17 @@ impl Capacity {
         }
     }
 
-    /// Ends the doze of a queue and those above it, and preemption's sleep. This must come before any change in it.
+    /// This must come before any change in a queue.
     #[inline]
     pub(in crate::capacity) fn wake(&mut self, cx: &mut Context<'_>, queue: QueueRef) {
         self.stir(cx);
+        self.threads.plan_round(cx);
+        self.end_doze(cx, queue);
+    }
+
+    /// Ends the doze of a queue and those above it.
+    #[inline]
+    fn end_doze(&mut self, cx: &mut Context<'_>, queue: QueueRef) {
         if self.tree.lineage(queue).any(|each| self.tree[each].is_dozing) {
             self.wake_from_top(cx, queue);
         }

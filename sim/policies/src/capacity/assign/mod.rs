@@ -4,7 +4,7 @@ mod ask;
 mod commit;
 mod descend;
 
-use schedlab_engine::{AppId, AskKey, Context, Locality, NodeId, PartitionId, Resources, Rest};
+use schedlab_engine::{AppId, AskKey, Context, Heartbeats, Locality, NodeId, PartitionId, Resources, Rest};
 
 use super::{Capacity, queues::Tree};
 
@@ -74,11 +74,21 @@ impl Capacity {
         if cx.node(node).reservation.is_some() {
             return self.retry_reservation(cx, node);
         }
+        if self.threads.round_interval.is_none() || cx.heartbeats == Heartbeats::Off {
+            return self.fill_node(cx, node, self.config.max_assignments);
+        }
+        self.threads.plan_round(cx);
+        Rest::UntilNodeChanges
+    }
+
+    /// Offers a node that is not reserved until it is turned down, or has been taken `most` times.
+    pub(super) fn fill_node(&mut self, cx: &mut Context<'_>, node: NodeId, most: u32) -> Rest {
         let mut offer = Offer { node, partition: cx.node(node).partition, ..Offer::default() };
         let (mut assignments, mut off_switch, mut rejections) = (0, 0, 0);
         while self.has_room(cx, node) && self.is_anything_pending(offer.partition) {
             offer = Offer { node, partition: offer.partition, ..Offer::default() };
-            let Some(proposal) = self.propose(cx, &mut offer) else {
+            let Some(proposal) = self.propose_least_used(cx, &mut offer).or_else(|| self.propose(cx, &mut offer))
+            else {
                 if offer.left_trace || offer.counted {
                     cx.wake_all();
                 }
@@ -93,7 +103,7 @@ impl Capacity {
             }
             // Hadoop counts a rejected proposal like any other and makes it again, for ever if nothing limits that.
             let would_repeat = !is_committed && (!offer.counted || rejections >= 1000);
-            let is_enough = assignments >= self.config.max_assignments || off_switch >= self.config.max_off_switch;
+            let is_enough = assignments >= most || off_switch >= self.config.max_off_switch;
             if would_repeat || is_enough || proposal.action == Move::Reserve {
                 break;
             }
@@ -110,7 +120,7 @@ impl Capacity {
     }
 
     #[inline]
-    fn has_room(&self, cx: &Context<'_>, node: NodeId) -> bool {
+    pub(super) fn has_room(&self, cx: &Context<'_>, node: NodeId) -> bool {
         self.config.calculator.fits(&self.config.site.minimum, &(self.killable_room(cx, node) + &cx.node(node).free))
     }
 
@@ -119,6 +129,18 @@ impl Capacity {
         let is_pending =
             |partition| self.tree[Tree::ROOT].shares.get(partition).is_some_and(|share| share.pending.memory > 0);
         is_pending(partition) || is_pending(PartitionId::DEFAULT)
+    }
+
+    /// With multi-node placement: a proposal to allocate on the least used node, which the offer then names.
+    #[inline]
+    fn propose_least_used(&mut self, cx: &mut Context<'_>, offer: &mut Offer) -> Option<Proposal> {
+        let own = offer.node;
+        offer.node = self.least_used_node(cx, offer.partition).filter(|&other| other != own)?;
+        let proposal = self.propose(cx, offer).filter(|proposal| proposal.action != Move::Reserve);
+        if proposal.is_none() {
+            offer.node = own;
+        }
+        proposal
     }
 
     /// Offers a node to the asks for its partition and then, if that is shared, to those for the default one.

@@ -148,7 +148,8 @@ fn creates_children(tree: &Tree, queue: QueueRef) -> bool {
 
 /// The full path of a leaf that exists or, as far as rules can tell, can be created.
 fn resolve(tree: &Tree, path: &str, may_create: bool) -> Option<String> {
-    let path = from_root(tree, path).filter(|path| !path.split('.').any(str::is_empty))?;
+    let path = path.rsplit_once('.').map_or(path.into(), |(parent, leaf)| format!("{}.{}", parent.trim(), leaf.trim()));
+    let path = from_root(tree, &path).filter(|path| !path.split('.').any(str::is_empty))?;
     let parent = path.rsplit_once('.')?.0;
     let is_leaf = match (tree.find_path(&path), tree.find_path(parent)) {
         (Some(queue), _) => tree[queue].is_leaf(),
