@@ -72,7 +72,7 @@ impl Context<'_> {
         self.state.cluster.nodes[node].containers.push(id);
         self.change_room(node, |free| *free -= &size);
         self.state.placements += 1;
-        self.state.waits.served(app_id, self.state.cluster.nodes[node].partition, now, is_met);
+        self.state.waits.served(&self.state.cluster, app_id, node, is_met);
         if is_met {
             self.wake_reserved_nodes(app_id);
         }

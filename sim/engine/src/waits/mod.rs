@@ -12,7 +12,7 @@ pub use cause::{Cause, Waited};
 use clocks::{Clock, ClockId, Clocks};
 use room::Class;
 
-use crate::{AppId, Cluster, GateId, NodeId, PartitionId, Table, Time};
+use crate::{AppId, Cluster, GateId, Heartbeats, NodeId, PartitionId, Table, Time};
 
 #[derive(Clone, Debug, Default)]
 struct Waiter {
@@ -83,10 +83,13 @@ impl Waits {
     }
 
     #[inline]
-    pub fn served(&mut self, app: AppId, partition: PartitionId, now: Time, ask_is_met: bool) {
-        let previous = std::mem::replace(self.last_served.entry(partition), now);
+    pub fn served(&mut self, cluster: &Cluster, app: AppId, node: NodeId, ask_is_met: bool) {
+        let now = cluster.now();
+        let previous = std::mem::replace(self.last_served.entry(cluster.node(node).partition), now);
         let waiter = self.waiters.entry(app);
-        waiter.own_turns += waiter.waiting_since.map_or(0, |since| (now - since.max(previous)).0);
+        if cluster.heartbeats != Heartbeats::Off {
+            waiter.own_turns += waiter.waiting_since.map_or(0, |since| (now - since.max(previous)).0);
+        }
         if waiter.held.take().is_some() || ask_is_met {
             self.app_changed(app);
         }

@@ -158,14 +158,14 @@ impl Capacity {
     /// This must come before any change in a queue.
     #[inline]
     pub(in crate::capacity) fn wake(&mut self, cx: &mut Context<'_>, queue: QueueRef) {
-        self.stir(cx);
         self.threads.plan_round(cx);
         self.end_doze(cx, queue);
     }
 
-    /// Ends the doze of a queue and those above it.
+    /// Ends the doze of a queue and those above it, and the sleep of preemption, which reads what an offer leaves.
     #[inline]
     fn end_doze(&mut self, cx: &mut Context<'_>, queue: QueueRef) {
+        self.stir(cx);
         if self.tree.lineage(queue).any(|each| self.tree[each].is_dozing) {
             self.wake_from_top(cx, queue);
         }
