@@ -7,7 +7,7 @@ use std::{
 
 use anyhow::Result;
 use indicatif::{ProgressBar, ProgressDrawTarget, ProgressFinish, ProgressStyle};
-use schedlab_engine::{Cluster, Record, Simulation, Sink};
+use schedlab_engine::{Cluster, Record, Sink};
 use schedlab_scenarios::Prepared;
 use schedlab_traces::Progress;
 
@@ -18,8 +18,8 @@ const PATIENCE: Duration = Duration::from_millis(500);
 const RECORDS_PER_LOOK: u64 = 4096;
 const STEPS: u64 = 1000;
 
-/// Runs to the end, and returns the simulation as it is then.
-pub fn run(mut prepared: Prepared, sink: &mut dyn Sink) -> Result<Simulation> {
+/// Runs to the end, and tells the user what was found on the way.
+pub fn run(prepared: &mut Prepared, sink: &mut dyn Sink) -> Result<()> {
     let told = prepared.findings.len();
     if io::stderr().is_terminal() {
         let bar = Bar::new(prepared.events.progress())?;
@@ -28,7 +28,7 @@ pub fn run(mut prepared: Prepared, sink: &mut dyn Sink) -> Result<Simulation> {
         prepared.run(sink)?;
     }
     terminal::tell_findings(&prepared.findings[told..]);
-    Ok(prepared.simulation)
+    Ok(())
 }
 
 struct Bar {

@@ -14,6 +14,9 @@ pub enum Error {
     /// Hadoop would refuse the settings. A warning, such as of a misspelt key, often tells why.
     #[error("{faults}")]
     Settings { faults: Faults, warnings: Vec<Finding> },
+    /// More than one of the above, a line each.
+    #[error("{}", .0.iter().map(ToString::to_string).collect::<Vec<_>>().join("\n"))]
+    Several(Vec<Error>),
     /// The inputs are incomplete, or do not go together.
     #[error("{0}")]
     Inputs(String),
@@ -22,6 +25,17 @@ pub enum Error {
 impl Error {
     pub(crate) fn at(file: &Path, line: u64, cause: impl ToString) -> Self {
         Self::File(schedlab_traces::Error::new(file, line, cause))
+    }
+
+    /// Fails with each of `errors` once, if there are any.
+    pub(crate) fn unless_none(errors: Vec<Self>) -> Result<(), Self> {
+        let mut distinct = Vec::new();
+        for error in errors {
+            if !distinct.contains(&error) {
+                distinct.push(error);
+            }
+        }
+        if distinct.len() > 1 { Err(Self::Several(distinct)) } else { distinct.pop().map_or(Ok(()), Err) }
     }
 }
 

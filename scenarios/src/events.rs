@@ -33,7 +33,8 @@ pub struct Events {
     needs_nodes: bool,
     configurer: Configurer,
     refreshes: BTreeMap<PathBuf, Arc<Settings>>,
-    findings: Vec<Finding>,
+    pub(crate) refresh_files: Vec<PathBuf>,
+    pub(crate) refresh_findings: Vec<Finding>,
 }
 
 impl Events {
@@ -87,7 +88,8 @@ impl Events {
             needs_nodes: !nodes_may_follow,
             configurer,
             refreshes: BTreeMap::new(),
-            findings: Vec::new(),
+            refresh_files: Vec::new(),
+            refresh_findings: Vec::new(),
         })
     }
 
@@ -98,10 +100,6 @@ impl Events {
 
     pub(crate) fn allow_no_nodes(&mut self) {
         self.needs_nodes = false;
-    }
-
-    pub(crate) fn take_findings(&mut self) -> Vec<Finding> {
-        std::mem::take(&mut self.findings)
     }
 
     /// The next event where the trace's entry, if it has one left, needs more than passing on.
@@ -146,7 +144,8 @@ impl Events {
     fn refreshed(&mut self, folder: PathBuf) -> Result<Arc<Settings>, Error> {
         if !self.refreshes.contains_key(&folder) {
             let mut configured = self.configurer.read(Some(&folder))?;
-            self.findings.append(&mut configured.findings);
+            self.refresh_files.append(&mut configured.files);
+            self.refresh_findings.append(&mut configured.findings);
             self.refreshes.insert(folder.clone(), configured.settings);
         }
         Ok(self.refreshes[&folder].clone())

@@ -16,17 +16,21 @@ use crate::{Error, Events, Finding, Heartbeat, Scenario, ThreadedModes, cluster,
 pub struct Prepared {
     pub simulation: Simulation,
     pub events: Events,
-    /// The files that the run reads.
+    pub seed: u64,
+    /// The files that the run reads. Those of a refresh are added when it has run.
     pub files: Vec<PathBuf>,
     /// What the user should know about the inputs.
     pub findings: Vec<Finding>,
+    /// Warnings that are too common to repeat at every run.
+    advice: Vec<Finding>,
 }
 
 impl Scenario {
     /// Reads and checks the settings, and opens the trace.
     pub fn prepare(&self, registry: &Registry) -> Result<Prepared, Error> {
         let mut configurer = Configurer { scenario: self.clone(), registry: registry.clone() };
-        let Configured { policy, defaults, mut files, mut findings, .. } = configurer.read(self.conf.as_deref())?;
+        let Configured { policy, defaults, mut files, mut findings, advice, .. } =
+            configurer.read(self.conf.as_deref())?;
         let policy = policy?;
         // A ResourceManager keeps its scheduler through a refresh.
         configurer.scenario.policy = Some(policy.name().into());
@@ -37,7 +41,8 @@ impl Scenario {
         };
         files.extend(self.file.clone());
         let events = Events::open(configurer, &defaults, policy.rules().node_heartbeat, &mut files, &mut findings)?;
-        Ok(Prepared { simulation: Simulation::new(policy, heartbeats), events, files, findings })
+        let simulation = Simulation::new(policy, heartbeats);
+        Ok(Prepared { simulation, events, seed: self.seed, files, findings, advice })
     }
 }
 
@@ -51,11 +56,12 @@ impl Prepared {
             self.simulation.feed(at, event, sink);
         }
         self.simulation.finish(sink);
-        self.add_findings();
+        self.add_refreshes();
         Ok(())
     }
 
-    /// Reads all events without running them, and leaves the simulation with the labels and nodes of time 0.
+    /// Reads all events without running them, and leaves the simulation with the labels and nodes of time 0. The
+    /// findings gain those of refreshes, and the warnings that a run leaves out.
     pub fn check(&mut self) -> Result<(), Error> {
         self.events.allow_no_nodes();
         for next in &mut self.events {
@@ -63,12 +69,18 @@ impl Prepared {
                 self.simulation.feed(Time(0), event, &mut ());
             }
         }
-        self.add_findings();
+        self.findings.append(&mut self.advice);
+        self.add_refreshes();
         Ok(())
     }
 
-    fn add_findings(&mut self) {
-        for finding in self.events.take_findings() {
+    fn add_refreshes(&mut self) {
+        for file in std::mem::take(&mut self.events.refresh_files) {
+            if !self.files.contains(&file) {
+                self.files.push(file);
+            }
+        }
+        for finding in std::mem::take(&mut self.events.refresh_findings) {
             if !self.findings.iter().any(|known| known.text == finding.text) {
                 self.findings.push(finding);
             }
@@ -85,10 +97,11 @@ pub(crate) struct Configurer {
 pub(crate) struct Configured {
     pub settings: Arc<Settings>,
     pub findings: Vec<Finding>,
+    pub files: Vec<PathBuf>,
+    advice: Vec<Finding>,
     /// An error if Hadoop would refuse the settings.
     policy: Result<Box<dyn Policy>, Error>,
     defaults: Defaults,
-    files: Vec<PathBuf>,
 }
 
 impl Configurer {
@@ -114,7 +127,8 @@ impl Configurer {
             faults,
             warnings: findings.iter().filter(|finding| finding.is_warning).cloned().collect(),
         });
-        Ok(Configured { settings: settings.clone(), findings, policy, defaults, files })
+        let advice = reader.advice().iter().map(Finding::warning).collect();
+        Ok(Configured { settings: settings.clone(), findings, files, advice, policy, defaults })
     }
 
     fn select(&self, settings: &Arc<Settings>) -> Result<&Registration, Error> {

@@ -33,21 +33,26 @@ pub struct Run {
 
 impl Run {
     pub fn run(self, registry: &Registry) -> Result<()> {
-        let prepared = self.inputs.prepare(registry)?;
-        let provenance = provenance(&prepared, self.inputs.scenario()?.seed);
+        let mut prepared = self.inputs.prepare(registry)?;
         // Outputs are opened first, so that a long run does not end in a path that cannot be written.
         let mut files = self.out.as_deref().map(|folder| report_files(folder, &prepared.files)).transpose()?;
         let mut decisions = self.decisions.map(|path| Output::create(&path, &prepared.files)).transpose()?;
+        if let Some(decisions) = &decisions {
+            files.iter().flatten().try_for_each(|file| decisions.check_apart_from(file))?;
+        }
 
         let mut log = decisions.as_mut().map(DecisionLog::new);
         let mut collector = if files.is_some() { Collector::detailed() } else { Collector::default() };
-        let simulation = progress::run(prepared, &mut (&mut collector, &mut log))?;
+        progress::run(&mut prepared, &mut (&mut collector, &mut log))?;
         collector.warnings().iter().for_each(|warning| terminal::tell("warning", warning));
-        let report = collector.finish(simulation.cluster(), provenance);
+        let report = collector.finish(prepared.simulation.cluster(), provenance(&prepared));
 
         log.map(DecisionLog::finish).transpose()?;
         files.as_mut().map(|files| report.write_files(files)).transpose()?;
-        files.into_iter().flatten().chain(decisions).try_for_each(Output::commit)?;
+        let outputs: Vec<_> = files.into_iter().flatten().chain(decisions).collect();
+        // A refresh may have added to the inputs.
+        outputs.iter().try_for_each(|output| output.check_spares(&prepared.files))?;
+        outputs.into_iter().try_for_each(Output::commit)?;
 
         let mut out = BufWriter::new(io::stdout().lock());
         if self.json { report.summary.write_json(&mut out) } else { write!(out, "{}", report.summary) }?;
@@ -55,11 +60,11 @@ impl Run {
     }
 }
 
-fn provenance(prepared: &Prepared, seed: u64) -> Provenance {
+fn provenance(prepared: &Prepared) -> Provenance {
     let lines = |is_warning| prepared.findings.iter().filter(move |finding| finding.is_warning == is_warning);
     Provenance {
         policy: prepared.simulation.policy().name().into(),
-        seed,
+        seed: prepared.seed,
         inputs: prepared.files.iter().map(|file| file.display().to_string()).collect(),
         not_simulated: lines(false).map(ToString::to_string).collect(),
         warnings: lines(true).map(ToString::to_string).collect(),

@@ -2,7 +2,7 @@
 
 use std::fs;
 
-use crate::support::{Folder, NODE, assert_has, properties, sample};
+use crate::support::{Folder, NODE, assert_has, configuration, properties, sample};
 
 #[test]
 fn a_run_that_fails_leaves_an_earlier_output_as_it_was() {
@@ -22,6 +22,26 @@ fn an_input_is_not_overwritten() {
         folder.refuses(&format!("run s.toml --decisions {input}"), "is an input");
         assert_eq!(folder.read(input), before);
     }
+}
+
+#[test]
+fn a_file_that_only_a_refresh_reads_is_not_overwritten() {
+    let folder = Folder::new()
+        .with("t", format!("{NODE}\n{}", r#"{"at":5,"type":"refresh","conf":"next"}"#))
+        .with("next/yarn-site.xml", configuration(r#"<xi:include href="more.xml"/>"#))
+        .with("next/more.xml", properties(&[]));
+    folder.refuses("run --trace t --policy fifo --decisions next/more.xml", "is an input");
+    assert_eq!(folder.read("next/more.xml"), properties(&[]));
+}
+
+#[test]
+fn the_decisions_do_not_replace_a_file_of_the_report() {
+    let folder = Folder::new().with("t", sample("events.jsonl"));
+    for path in ["out/apps.csv", "./out/../out/report.html"] {
+        folder.refuses(&format!("run --trace t --policy fifo --out out --decisions {path}"), "two outputs");
+        assert_eq!(fs::read_dir(folder.path("out")).unwrap().count(), 0);
+    }
+    folder.succeeds("run --trace t --policy fifo --out out --decisions out/decisions.csv");
 }
 
 #[test]

@@ -58,3 +58,16 @@ fn a_closed_pipe_is_no_error() {
         assert_eq!(command.output().unwrap().status.code(), Some(0));
     }
 }
+
+#[test]
+#[cfg(target_os = "linux")]
+fn the_scenario_file_is_read_once_so_it_may_be_a_pipe() {
+    use std::io::Write;
+    let folder = Folder::new().with("apps.csv", TRACE);
+    let (reader, mut writer) = io::pipe().unwrap();
+    writer.write_all(b"seed = 7").unwrap();
+    drop(writer);
+    let mut command = Command::new(env!("CARGO_BIN_EXE_schedlab"));
+    command.args(RUN.split(' ')).args(["/dev/stdin", "--json"]).current_dir(folder.path(".")).stdin(reader);
+    assert_has(&String::from_utf8(command.output().unwrap().stdout).unwrap(), r#""seed": 7"#);
+}

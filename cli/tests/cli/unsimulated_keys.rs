@@ -37,10 +37,10 @@ fn the_keys_of_a_refresh_are_listed_too() {
     let folder = Folder::new()
         .with("next/yarn-site.xml", properties(&[("yarn.scheduler.include-port-in-node-name", "true")]))
         .with("t", format!("{NODE}\n{}", r#"{"at":5,"type":"refresh","conf":"next"}"#));
-    assert_has(
-        &folder.succeeds("run --trace t --policy fifo").messages,
-        "yarn-site.xml:2: yarn.scheduler.include-port",
-    );
+    let answer = folder.succeeds("run --trace t --policy fifo --json --out out");
+    for text in [answer.messages, answer.out, folder.read("out/report.html")] {
+        assert_has(&text, "yarn-site.xml:2: yarn.scheduler.include-port");
+    }
 }
 
 #[test]

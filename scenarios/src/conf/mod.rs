@@ -57,9 +57,11 @@ impl<'a> Conf<'a> {
         if let Some(path) = folder.filter(|path| !path.is_dir()) {
             return Err(Error::at(path, 0, "not a folder; give the one that holds yarn-site.xml and its like"));
         }
-        let (mut properties, mut files) = (Properties::default(), Vec::new());
+        let (mut properties, mut files, mut errors) = (Properties::default(), Vec::new(), Vec::new());
         for path in PROPERTY_FILES.into_iter().filter_map(|name| find(folder, name)) {
-            properties.add(&xml::read(&path, Dialect::Properties, &mut files)?);
+            if let Some(root) = xml::read(&path, Dialect::Properties, &mut files, &mut errors) {
+                properties.add(&root);
+            }
         }
         let Properties { mut settings, warnings, .. } = properties;
         overrides.iter().for_each(|(key, setting)| settings.set(key, &setting.value, setting.origin.clone()));
@@ -70,18 +72,36 @@ impl<'a> Conf<'a> {
                 }
             }
         }
-        Ok(Self { folder, settings: Arc::new(properties::expand(&settings)?), files, warnings })
+        let settings = match properties::expand(&settings) {
+            Ok(expanded) => expanded,
+            Err(faults) => {
+                errors.push(faults.into());
+                settings
+            }
+        };
+        let mut conf = Self { folder, settings: Arc::new(settings), files, warnings };
+        if !errors.is_empty() {
+            // Which scheduler would run is not known, so Fair's file may matter too.
+            conf.read_allocations(&mut errors);
+        }
+        Error::unless_none(errors).map(|()| conf)
+    }
+
+    fn read_allocations(&mut self, errors: &mut Vec<Error>) {
+        if let Some(path) = self.named_by(ALLOCATION_FILE).or_else(|| find(self.folder, FAIR_FILE)) {
+            let allocations = xml::read(&path, Dialect::Allocations, &mut self.files, errors);
+            Arc::make_mut(&mut self.settings).allocations = allocations.map(Arc::new);
+        }
     }
 
     /// Reads Fair's allocations and Capacity's mapping rules, each only for a policy that has such keys, so that a
     /// broken file of the other scheduler does no harm.
     pub fn read_named_files(&mut self, policy: &Registration) -> Result<(), Error> {
         let has_keys = |prefix| policy.keys.iter().copied().flatten().any(|key| key.pattern.starts_with(prefix));
-        if has_keys("yarn.scheduler.fair.")
-            && let Some(path) = self.named_by(ALLOCATION_FILE).or_else(|| find(self.folder, FAIR_FILE))
-        {
-            let allocations = xml::read(&path, Dialect::Allocations, &mut self.files)?;
-            Arc::make_mut(&mut self.settings).allocations = Some(Arc::new(allocations));
+        if has_keys("yarn.scheduler.fair.") {
+            let mut errors = Vec::new();
+            self.read_allocations(&mut errors);
+            Error::unless_none(errors)?;
         }
         if has_keys(RULES)
             && self.settings.get(RULES).is_none_or(|inline| inline.value.is_empty())

@@ -28,12 +28,20 @@ pub enum Dialect {
     Allocations,
 }
 
-/// Returns the root element, and adds each file that it reads to `files`.
-pub fn read(path: &Path, dialect: Dialect, files: &mut Vec<PathBuf>) -> Result<Element, Error> {
-    let mut loader = Loader { dialect, open: Vec::new(), files: Vec::new(), bytes: 0 };
+/// Returns the root element if there is one. Adds each file that it reads to `files`, and what is wrong with any of
+/// them to `errors`.
+pub fn read(path: &Path, dialect: Dialect, files: &mut Vec<PathBuf>, errors: &mut Vec<Error>) -> Option<Element> {
+    let mut loader = Loader { dialect, open: Vec::new(), files: Vec::new(), bytes: 0, malformed: Vec::new() };
     let root = loader.file(path, 0);
     files.append(&mut loader.files);
-    root
+    errors.append(&mut loader.malformed);
+    root.map_err(|error| errors.push(error)).ok().flatten()
+}
+
+fn parse(file: &TextFile, depth: usize) -> Result<Document<'_>, Error> {
+    check_shape(file, depth)?;
+    let options = ParsingOptions { allow_dtd: true, ..ParsingOptions::default() };
+    Document::parse_with_options(&file.text, options).map_err(|cause| malformed(file, cause.pos().row, cause))
 }
 
 /// Refuses what would exhaust the parser: deep nesting, on which it recurses, and entities, which expand to any size.
@@ -64,21 +72,20 @@ struct Loader {
     open: Vec<PathBuf>,
     files: Vec<PathBuf>,
     bytes: usize,
+    malformed: Vec<Error>,
 }
 
 impl Loader {
-    fn file(&mut self, path: &Path, depth: usize) -> Result<Element, Error> {
+    /// A malformed file is noted and left out, so that the files after it are checked too.
+    fn file(&mut self, path: &Path, depth: usize) -> Result<Option<Element>, Error> {
         let file = TextFile::read(path)?;
         self.files.push(path.into());
         self.bytes += file.text.len();
-        check_shape(&file, depth)?;
-        let options = ParsingOptions { allow_dtd: true, ..ParsingOptions::default() };
-        let document = Document::parse_with_options(&file.text, options)
-            .map_err(|cause| malformed(&file, cause.pos().row, cause))?;
+        let Ok(document) = parse(&file, depth).map_err(|error| self.malformed.push(error)) else { return Ok(None) };
         self.open.push(path.canonicalize().map_err(|cause| Error::at(path, 0, cause))?);
         let root = self.element(&file, document.root_element(), depth);
         self.open.pop();
-        root
+        root.map(Some)
     }
 
     fn element(&mut self, file: &TextFile, node: Node<'_, '_>, depth: usize) -> Result<Element, Error> {
@@ -123,6 +130,6 @@ impl Loader {
         if self.files.len() > INCLUDES || self.bytes > FILE_BYTES {
             return Err(refuse(format!("more than the limit of {INCLUDES} files or {} MiB", FILE_BYTES >> 20)));
         }
-        Ok(vec![self.file(&path, depth)?])
+        Ok(self.file(&path, depth)?.into_iter().collect())
     }
 }

@@ -53,7 +53,7 @@ impl Finding {
         Self { is_warning: false, place: place.to_string(), text: text.to_string() }
     }
 
-    fn warning(fault: &Fault) -> Self {
+    pub(crate) fn warning(fault: &Fault) -> Self {
         let place = fault.origin.as_ref().map(ToString::to_string).unwrap_or_default();
         Self { is_warning: true, place, text: format!("{}: {}", fault.key, fault.cause) }
     }
