@@ -14,6 +14,7 @@ mod samples;
 mod scenario_files;
 mod summary;
 mod support;
+mod threaded;
 mod trace_formats;
 mod unsimulated_keys;
 mod validate;
