@@ -137,6 +137,11 @@ pub trait Policy: DynClone + fmt::Debug + Send + Sync {
     /// The size and partition that a request is served with. A refusal fails the app.
     fn normalise(&self, cluster: &Cluster, app: AppId, request: &Request) -> Result<(Resources, PartitionId), Refusal>;
 
+    /// The size that an attempt's master is asked for with, given the size that the app was admitted or last tried with.
+    fn normalise_master(&self, cluster: &Cluster, app: AppId, size: Resources) -> Resources {
+        size
+    }
+
     /// A node heartbeats, after the release of its finished containers: YARN's way to decide.
     fn heartbeat(&mut self, cx: &mut Context<'_>, node: NodeId) -> Rest;
 

@@ -151,6 +151,8 @@ impl Run<'_> {
 
     fn ask_for_master(&mut self, id: AppId) {
         let (size, partition) = self.cx.apps[id].master_ask.clone().expect("a managed app");
+        let size = self.policy.normalise_master(&self.cx, id, size);
+        self.cx.state.cluster.apps[id].master_ask = Some((size.clone(), partition));
         let request =
             Request { key: AskKey::MASTER, size, count: 1, label: None, relax_locality: true, places: vec![] };
         self.cx.set_ask(self.policy, id, request, partition, false);
