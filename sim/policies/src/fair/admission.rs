@@ -119,12 +119,20 @@ impl Fair {
         size: &Resources,
         label: Option<&str>,
     ) -> Result<Resources, Refusal> {
-        let most = self.site.maximum_in(cluster);
-        let in_queue = queue.and_then(|id| self.tree[id].limits.largest_container.as_ref());
-        let most = in_queue.map(|largest| largest.min_each(&most)).unwrap_or(most);
+        let most = self.largest_container(cluster, queue);
         self.site.check_size(size, &most)?;
         self.site.partition(cluster, label, &QueueLabels::default())?;
-        Ok(Calculator::Dominant.normalise(size, &self.site.minimum, &most, &self.settings.increment))
+        Ok(self.round(size, &most))
+    }
+
+    pub(super) fn largest_container(&self, cluster: &Cluster, queue: Option<QueueId>) -> Resources {
+        let most = self.site.maximum_in(cluster);
+        let in_queue = queue.and_then(|id| self.tree[id].limits.largest_container.as_ref());
+        in_queue.map(|largest| largest.min_each(&most)).unwrap_or(most)
+    }
+
+    pub(super) fn round(&self, size: &Resources, most: &Resources) -> Resources {
+        Calculator::Dominant.normalise(size, &self.site.minimum, most, &self.settings.increment)
     }
 
     pub(super) fn check_request(&self, cluster: &Cluster, app: AppId, request: &Request) -> Result<Resources, Refusal> {

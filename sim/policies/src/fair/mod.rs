@@ -177,6 +177,12 @@ impl Policy for Fair {
         Ok((self.check_request(cluster, app, request)?, PartitionId::DEFAULT))
     }
 
+    /// Quirk: a master that is too large for a queue which did not exist at submission, or for a maximum that has since
+    /// shrunk, is cut down without a word. Hadoop would even cut it to -1 vcores.
+    fn normalise_master(&self, cluster: &Cluster, app: AppId, size: Resources) -> Resources {
+        self.round(&size, &self.largest_container(cluster, Some(cluster.app(app).queue))).max_each(&Resources::NONE)
+    }
+
     fn heartbeat(&mut self, cx: &mut Context<'_>, node: NodeId) -> Rest {
         self.offer(cx, node);
         let rest = self.rest(cx, node);

@@ -1,0 +1,13 @@
+<configuration>
+  <property><name>yarn.resourcemanager.scheduler.class</name><value>org.apache.hadoop.yarn.server.resourcemanager.scheduler.fair.FairScheduler</value></property>
+  <property><name>yarn.scheduler.minimum-allocation-mb</name><value>512</value></property>
+  <property><name>yarn.resource-types.yarn.io/gpu.maximum-allocation</name><value>1</value></property>
+  <property><name>yarn.resource-types.licence.maximum-allocation</name><value>1</value></property>
+  <property><name>yarn.acl.enable</name><value>true</value></property>
+  <property><name>yarn.admin.acl</name><value>admin</value></property>
+  <property><name>yarn.scheduler.maximum-allocation-mb</name><value>16384</value></property>
+  <property><name>yarn.cluster.max-application-priority</name><value>5</value></property>
+  <property><name>yarn.scheduler.reservation-threshold.increment-multiple</name><value>1</value></property>
+  <property><name>yarn.scheduler.fair.reservable-nodes</name><value>0.3</value></property>
+  <property><name>yarn.scheduler.fair.locality.threshold.rack</name><value>0</value></property>
+</configuration>
