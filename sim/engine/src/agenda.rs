@@ -40,6 +40,7 @@ pub(crate) struct Agenda {
     /// The number of the page at the front of `pages`.
     next_page: u64,
     pages: VecDeque<Vec<Entry>>,
+    is_page_new: bool,
     /// Entries for the open page or an earlier one, and those too far ahead.
     heap: BinaryHeap<Reverse<Entry>>,
 }
@@ -79,6 +80,17 @@ impl Agenda {
         }
     }
 
+    /// Whether a page has been opened since the last call.
+    #[inline]
+    pub fn take_news(&mut self) -> bool {
+        std::mem::take(&mut self.is_page_new)
+    }
+
+    /// The rest of the open page, in order.
+    pub fn upcoming(&self) -> impl Iterator<Item = Entry> + Clone {
+        self.open.iter().rev().copied()
+    }
+
     fn turn_pages(&mut self, limit: u64) {
         let limit = self.heap.peek().map_or(limit, |first| limit.min(first.0.page()));
         while self.open.is_empty() && self.next_page <= limit {
@@ -89,6 +101,7 @@ impl Agenda {
             self.next_page += 1;
             self.open = page;
             self.open.sort_unstable_by(|a, b| b.cmp(a));
+            self.is_page_new = true;
         }
     }
 }

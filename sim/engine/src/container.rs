@@ -1,6 +1,6 @@
 //! Containers, and reservations for them.
 
-use crate::{AppId, AskKey, Locality, Moment, NodeId, PartitionId, Resources, TaskId, Time};
+use crate::{AppId, AskKey, Locality, Moment, NodeId, PartitionId, PlaceId, Resources, TaskId, Time};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum ContainerState {
@@ -56,6 +56,8 @@ pub struct Container {
     pub is_master: bool,
     pub state: ContainerState,
     pub allocated_at: Time,
+    /// Its node's, kept here to spare its master's heartbeat a miss of the cache.
+    pub(crate) host: PlaceId,
     pub(crate) relax_locality: bool,
     pub(crate) task: TaskId,
     /// When its process started, and its place among all that did.

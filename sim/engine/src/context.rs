@@ -114,6 +114,11 @@ impl Context<'_> {
         self.state.pulse.changes()
     }
 
+    /// No node has had more regular heartbeats than this since that moment.
+    pub fn most_heartbeats_since(&self, since: Moment) -> u64 {
+        self.state.pulse.shortest_interval().map_or(0, |interval| (self.now() - since.time()).0 / interval.0 + 1)
+    }
+
     /// Whether the policy may leave out timers and work that would change nothing.
     #[inline]
     pub fn may_skip(&self) -> bool {

@@ -52,6 +52,7 @@ impl Context<'_> {
             is_master,
             state: ContainerState::Allocated,
             allocated_at: now,
+            host: cluster.nodes[node].host,
             relax_locality: ask.relax_locality,
             task: TaskId::default(),
             started: (now, 0),

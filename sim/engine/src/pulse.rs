@@ -100,6 +100,16 @@ impl Pulse {
         }
     }
 
+    pub fn shortest_interval(&self) -> Option<Span> {
+        self.dials.iter().map(|dial| dial.interval).filter(|interval| interval.0 > 0).min()
+    }
+
+    /// The marks among which a node is, if it listens.
+    pub fn neighbours(&self, seat: Seat) -> &[(u32, NodeId)] {
+        let dial = &self.dials[seat.dial as usize];
+        seat.phase.map_or(&[], |phase| &dial.sectors[(phase >> dial.shift) as usize])
+    }
+
     pub fn changed(&mut self, now: Time) {
         self.changes += 1;
         self.changed_at = now;

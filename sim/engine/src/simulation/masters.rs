@@ -98,7 +98,7 @@ impl Run<'_> {
             let app = &mut cluster.apps[id];
             let granted = app.granted[index];
             let container = &mut cluster.containers[granted];
-            let grant = Grant { key: container.key, host: cluster.nodes[container.node].host };
+            let grant = Grant { key: container.key, host: container.host };
             if let Some(task) = app.master.launch(grant, &cluster.places) {
                 container.task = task.id;
                 self.start_process(granted);

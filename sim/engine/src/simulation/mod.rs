@@ -1,6 +1,7 @@
 //! The run: the main loop, and what each event and heartbeat does.
 
 mod apps;
+mod look_ahead;
 mod masters;
 mod nodes;
 mod operations;
@@ -167,6 +168,9 @@ impl Run<'_> {
         let state = &mut *self.cx.state;
         let listener = state.pulse.next(state.cluster.moment).filter(|&next| next < limit);
         if let Some(entry) = state.agenda.peek(listener.unwrap_or(limit)) {
+            if state.agenda.take_news() {
+                state.look_ahead();
+            }
             state.agenda.remove(entry);
             let (moment, subject) = (entry.moment(), entry.subject());
             match moment.phase() {

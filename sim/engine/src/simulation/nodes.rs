@@ -28,7 +28,7 @@ impl NodeCall {
         }
     }
 
-    fn from_subject(subject: u64) -> Self {
+    pub(super) fn from_subject(subject: u64) -> Self {
         match subject {
             0 => Self::Regular,
             1 => Self::FromTrace,

@@ -1,7 +1,8 @@
 //! The hosts and racks that a stage's waiting tasks would like.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeSet;
 
+use rustc_hash::{FxHashMap, FxHashSet};
 use schedlab_engine::{Name, PlaceId, Places};
 
 #[derive(Clone, Debug)]
@@ -12,9 +13,9 @@ pub(super) struct Wishes {
     places: Vec<Vec<PlaceId>>,
     /// The version of the cluster's racks that `places` and `tasks` were made for.
     version: Option<u32>,
-    /// The waiting tasks by the places that they want.
+    /// The waiting tasks by the places that they want. One that has started leaves when it is next found.
     tasks: BTreeSet<(PlaceId, u32)>,
-    counts: BTreeMap<PlaceId, Count>,
+    counts: FxHashMap<PlaceId, Count>,
     /// The places that were sent, in the order in which tasks first wanted them. Fair preempts in that order.
     sent: Vec<PlaceId>,
 }
@@ -26,6 +27,10 @@ struct Count {
     was_sent: bool,
 }
 
+fn wishes_of(places: &[Vec<PlaceId>], task: u32) -> impl Iterator<Item = (PlaceId, u32)> {
+    places[task as usize % places.len()].iter().map(move |&place| (place, task))
+}
+
 impl Wishes {
     pub fn new(hosts: &[Vec<Name>], places: &mut Places) -> Self {
         let hosts = hosts.iter().map(|list| list.iter().map(|host| places.names.intern(host)).collect()).collect();
@@ -34,7 +39,7 @@ impl Wishes {
             places: Vec::new(),
             version: None,
             tasks: BTreeSet::new(),
-            counts: BTreeMap::new(),
+            counts: FxHashMap::default(),
             sent: Vec::new(),
         }
     }
@@ -44,19 +49,22 @@ impl Wishes {
         if self.version.replace(places.version()) == Some(places.version()) {
             return;
         }
+        let mut seen = FxHashSet::default();
         let with_racks = |hosts: &Vec<PlaceId>| {
-            let mut seen = BTreeSet::new();
-            let racks = hosts.iter().map(|&host| places.rack_of(host)).filter(|&rack| seen.insert(rack));
-            hosts.iter().copied().chain(racks).collect()
+            let mut all = Vec::with_capacity(2 * hosts.len());
+            all.extend(hosts);
+            seen.clear();
+            all.extend(hosts.iter().map(|&host| places.rack_of(host)).filter(|&rack| seen.insert(rack)));
+            all
         };
         self.places = self.hosts.iter().map(with_racks).collect();
-        self.tasks.clear();
         self.counts.values_mut().for_each(|count| count.wanted = 0);
-        waiting.iter().for_each(|&task| self.put_back(task));
+        let wishes = waiting.iter().flat_map(|&task| wishes_of(&self.places, task));
+        self.tasks = wishes.inspect(|&(place, _)| self.counts.entry(place).or_default().wanted += 1).collect();
     }
 
     pub fn put_back(&mut self, task: u32) {
-        for &place in &self.places[task as usize % self.places.len()] {
+        for (place, _) in wishes_of(&self.places, task) {
             self.tasks.insert((place, task));
             self.counts.entry(place).or_default().wanted += 1;
         }
@@ -65,10 +73,10 @@ impl Wishes {
     pub fn counts(&mut self, waiting: &BTreeSet<u32>, places: &Places) -> Vec<(PlaceId, u32)> {
         self.follow_racks(waiting, places);
         if self.counts.values().any(|count| count.wanted > 0 && !count.was_sent) {
-            let wanted = waiting.iter().flat_map(|&task| &self.places[task as usize % self.places.len()]);
+            let wanted = waiting.iter().flat_map(|&task| wishes_of(&self.places, task)).map(|(place, _)| place);
             let is_new =
                 |&place: &PlaceId| !std::mem::replace(&mut self.counts.entry(place).or_default().was_sent, true);
-            self.sent.extend(wanted.copied().filter(is_new));
+            self.sent.extend(wanted.filter(is_new));
         }
         self.sent.iter().map(|&place| (place, self.counts[&place].wanted)).collect()
     }
@@ -76,11 +84,13 @@ impl Wishes {
     /// Takes the first waiting task that wants this host, else its rack, else the first.
     pub fn take(&mut self, waiting: &mut BTreeSet<u32>, host: PlaceId, places: &Places) -> Option<u32> {
         self.follow_racks(waiting, places);
-        let first_at = |place| self.tasks.range((place, 0)..=(place, u32::MAX)).next().map(|&(_, task)| task);
+        let mut first_at = |place| {
+            let wanting = self.tasks.extract_if((place, 0)..=(place, u32::MAX), |_| true);
+            wanting.map(|(_, task)| task).find(|task| waiting.contains(task))
+        };
         let task = first_at(host).or_else(|| first_at(places.rack_of(host))).or_else(|| waiting.first().copied())?;
         waiting.remove(&task);
-        for &place in &self.places[task as usize % self.places.len()] {
-            self.tasks.remove(&(place, task));
+        for (place, _) in wishes_of(&self.places, task) {
             self.counts.entry(place).or_default().wanted -= 1;
         }
         Some(task)

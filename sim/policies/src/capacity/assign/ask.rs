@@ -180,13 +180,18 @@ impl Capacity {
         if ask.count as usize > reserved.len() {
             return true;
         }
-        let renewals = attempt.chances(ask.key).map_or(0, |chances| chances.renewals)
-            + reserved.iter().map(|&node| self.skipped_renewals(cx, id, ask.key, node)).sum::<u64>();
+        let (real, since) =
+            attempt.chances(ask.key).map(|chances| (chances.renewals, chances.reserved_at)).unwrap_or_default();
         let (calculator, most) = (self.config.calculator, &self.tree[attempt.leaf].settings.max_allocation);
         let size_factor =
             calculator.ratio(&ask.size, most).min(calculator.ratio(&(most - &self.config.site.minimum), most));
-        let starvation = (renewals as f32 / reserved.len() as f32 * (1.0 - size_factor)) as i64;
-        let wants = starvation + i64::from(ask.count) > reserved.len() as i64;
+        let wants_after = |skipped: u64| {
+            let starvation = ((real + skipped) as f32 / reserved.len() as f32 * (1.0 - size_factor)) as i64;
+            starvation + i64::from(ask.count) > reserved.len() as i64
+        };
+        // The bound mostly settles it, without a look at each of hundreds of nodes.
+        let wants = wants_after(cx.most_heartbeats_since(since).saturating_mul(reserved.len() as u64))
+            && wants_after(reserved.iter().map(|&node| self.skipped_renewals(cx, id, ask.key, node)).sum());
         // Time alone will turn a no into a yes.
         offer.counted |= !wants && size_factor < 1.0;
         wants

@@ -7,7 +7,7 @@ use crate::capacity::{
     Capacity,
     attempt::AttemptId,
     config::AppOrder,
-    queues::{QueueRef, Tree},
+    queues::{Doze, QueueRef},
 };
 
 impl Capacity {
@@ -108,32 +108,41 @@ impl Capacity {
         let (mut answer, mut next) = (Answer::Dozes, 0);
         loop {
             let line = &mut self.tree.share_mut(parent, partition).line;
-            while let Some(turn) = line.get_mut(next).filter(|turn| is_ample && turn.is_dozing) {
-                (turn.has_missed, next) = (true, next + 1);
-                turn.missed_room.clone_from(&room);
+            while let Some(turn) = line.get_mut(next) {
+                match turn.doze {
+                    Doze::Held | Doze::Missed if is_ample => (turn.doze, turn.room) = (Doze::Missed, room.clone()),
+                    Doze::Declined if turn.room == room => answer = answer.or_passes(),
+                    _ => break,
+                }
+                next += 1;
             }
             let child = match &borrowers {
                 Some(borrowers) => borrowers.get(next).copied(),
                 None => line.get(next).map(|turn| turn.child),
             };
             let Some(child) = child else { break };
+            self.stir(cx);
             self.end_doze(cx, child);
             let mut childs = Limit::new(self.limit_of_child(child, partition, &room));
-            match self.offer_to(cx, offer, child, &mut childs) {
-                taken @ Answer::Takes(_) => return taken,
-                Answer::Dozes if is_ample => {
-                    self.tree[child].is_dozing = true;
-                    self.tree.share_mut(parent, partition).line[next].is_dozing = true;
-                }
+            let (childs_answer, is_repeatable) = offer.watch(|offer| self.offer_to(cx, offer, child, &mut childs));
+            let mut doze = (lets_doze && is_repeatable).then_some(Doze::Declined);
+            match childs_answer {
+                Answer::Takes(_) => return childs_answer,
+                Answer::Dozes if is_ample => doze = Some(Doze::Held),
                 Answer::Blocked => {
                     let kept = if self.tree[child].is_leaf() { &childs.headroom } else { &childs.blocked };
                     let kept = self.config.calculator.max(&cx.size, kept, &crate::capacity::NOTHING);
                     limit.blocked += kept;
                     room -= kept;
+                    doze = doze.filter(|_| kept.is_none());
                     (answer, is_ample) = (Answer::Blocked, lets_doze && self.is_ample(&room));
                 }
-                _ if matches!(answer, Answer::Dozes) => answer = Answer::Passes,
-                _ => {}
+                Answer::Dozes | Answer::Passes => answer = answer.or_passes(),
+            }
+            if let Some(doze) = doze {
+                self.tree[child].is_dozing = true;
+                let turn = &mut self.tree.share_mut(parent, partition).line[next];
+                (turn.doze, turn.room) = (doze, room.clone());
             }
             next += 1;
         }
@@ -158,36 +167,37 @@ impl Capacity {
     /// This must come before any change in a queue.
     #[inline]
     pub(in crate::capacity) fn wake(&mut self, cx: &mut Context<'_>, queue: QueueRef) {
-        self.threads.plan_round(cx);
-        self.end_doze(cx, queue);
-    }
-
-    /// Ends the doze of a queue and those above it, and the sleep of preemption, which reads what an offer leaves.
-    #[inline]
-    fn end_doze(&mut self, cx: &mut Context<'_>, queue: QueueRef) {
         self.stir(cx);
+        self.threads.plan_round(cx);
         if self.tree.lineage(queue).any(|each| self.tree[each].is_dozing) {
             self.wake_from_top(cx, queue);
         }
     }
 
     fn wake_from_top(&mut self, cx: &mut Context<'_>, queue: QueueRef) {
-        let Some(parent) = self.tree[queue].parent else { return };
-        if parent != Tree::ROOT {
+        if let Some(parent) = self.tree[queue].parent {
             self.wake_from_top(cx, parent);
+            self.end_doze(cx, queue);
         }
-        if !std::mem::take(&mut self.tree[queue].is_dozing) {
-            return;
-        }
+    }
+
+    /// The queues above it must be awake.
+    #[inline]
+    fn end_doze(&mut self, cx: &mut Context<'_>, queue: QueueRef) {
+        let is_dozing = std::mem::take(&mut self.tree[queue].is_dozing);
+        let Some(parent) = self.tree[queue].parent.filter(|_| is_dozing) else { return };
         let line = &mut self.tree.share_mut(parent, PartitionId::DEFAULT).line;
         let Some(turn) = line.iter_mut().find(|turn| turn.child == queue) else { return };
-        turn.is_dozing = false;
-        if std::mem::take(&mut turn.has_missed) {
-            let room = std::mem::take(&mut turn.missed_room);
-            let mut limit = Limit::new(self.limit_of_child(queue, PartitionId::DEFAULT, &room));
-            let answer = self.offer_to(cx, &mut Offer::default(), queue, &mut limit);
-            debug_assert!(matches!(answer, Answer::Dozes | Answer::Passes));
+        if std::mem::take(&mut turn.doze) == Doze::Missed {
+            let room = std::mem::take(&mut turn.room);
+            self.make_up_visit(cx, queue, &room);
         }
+    }
+
+    fn make_up_visit(&mut self, cx: &mut Context<'_>, queue: QueueRef, room: &Resources) {
+        let mut limit = Limit::new(self.limit_of_child(queue, PartitionId::DEFAULT, room));
+        let answer = self.offer_to(cx, &mut Offer::default(), queue, &mut limit);
+        debug_assert!(matches!(answer, Answer::Dozes | Answer::Passes));
     }
 
     fn offer_to_leaf(&mut self, cx: &mut Context<'_>, offer: &mut Offer, leaf: QueueRef, limit: &mut Limit) -> Answer {

@@ -23,6 +23,19 @@ struct Offer {
     counted: bool,
 }
 
+impl Offer {
+    /// Also says whether the visit would go the same way again, for any node, and change nothing.
+    #[inline]
+    fn watch(&mut self, visit: impl FnOnce(&mut Self) -> Answer) -> (Answer, bool) {
+        let mut own = Self { saw_node: false, left_trace: false, counted: false, ..*self };
+        let answer = visit(&mut own);
+        self.saw_node |= own.saw_node;
+        self.left_trace |= own.left_trace;
+        self.counted |= own.counted;
+        (answer, !(own.saw_node || own.left_trace || own.counted))
+    }
+}
+
 /// What a queue may use, as its parent hands it down.
 #[derive(Clone, Debug, Default)]
 struct Limit {
@@ -67,6 +80,14 @@ enum Answer {
     Passes,
     /// It passes, and would do so under any limit and for any node until something in it changes.
     Dozes,
+}
+
+impl Answer {
+    /// A parent's answer so far, after a child has passed.
+    #[inline]
+    fn or_passes(self) -> Self {
+        if matches!(self, Self::Dozes) { Self::Passes } else { self }
+    }
 }
 
 impl Capacity {

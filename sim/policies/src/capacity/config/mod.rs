@@ -12,7 +12,7 @@ pub(super) use capacity::{Amount, Capacities, Unit};
 pub(super) use priority::Workflows;
 pub(super) use queue::{AppOrder, Kind, QueueSettings, QueueState};
 use schedlab_engine::Name;
-use schedlab_settings::{Reader, Settings};
+use schedlab_settings::{Key, Reader, Settings};
 pub(super) use source::{Access, Source};
 
 use super::{monitors::Monitor, placement::Placement, preemption::PreemptionSettings};
@@ -110,10 +110,9 @@ impl Config {
         }
         // Templates are read when a queue is created from them.
         let is_template = |path: &str| path.ends_with("template");
-        if keys::KEYS
-            .iter()
-            .any(|known| known.captures(&key).is_some_and(|names| names.first().copied().is_some_and(is_template)))
-        {
+        let is_of_template =
+            |known: &Key| known.captures(&key).is_some_and(|names| names.first().copied().is_some_and(is_template));
+        if rest.contains("template") && keys::KEYS.iter().any(is_of_template) {
             reader.text(&key);
         }
     }

@@ -31,18 +31,28 @@ impl Rank {
     }
 }
 
+/// Why a parent need not visit a child, until something in the child changes.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Doze {
+    #[default]
+    Awake,
+    /// Its apps are all held by user or AM limits, so it takes nothing of any ample room.
+    Held,
+    /// The same, and it has missed a visit. Hadoop visits it at every heartbeat, and the limit that it is handed sets
+    /// its AM limit. So the last visit is made up for before anything in it changes.
+    Missed,
+    /// It has no use for just that room, whatever the node. In a full cluster most queues are offered nothing.
+    Declined,
+}
+
 /// A child in its parent's line.
-///
-/// A child whose apps are all held by user or AM limits takes nothing, but Hadoop still visits it at every heartbeat,
-/// and the limit that it is handed then sets its AM limit. So such a child dozes: its parent only notes the room that
-/// it would have been offered, and makes up that one visit before anything in the child changes.
 #[derive(Clone, Debug)]
 pub struct Turn {
     key: (u64, u32),
     pub child: QueueRef,
-    pub is_dozing: bool,
-    pub has_missed: bool,
-    pub missed_room: Resources,
+    pub doze: Doze,
+    /// The room that it missed or declined.
+    pub room: Resources,
 }
 
 impl Tree {
@@ -123,7 +133,7 @@ impl Tree {
                 }
             }
             None if belongs => {
-                let turn = Turn { key, child, is_dozing: false, has_missed: false, missed_room: Resources::NONE };
+                let turn = Turn { key, child, doze: Doze::Awake, room: Resources::NONE };
                 line.insert(line.partition_point(|turn| turn.key < key), turn);
             }
             None => {}
