@@ -1,6 +1,9 @@
 //! Amounts of memory, vcores and any number of other resources.
 
-use std::ops::{Add, AddAssign, Mul, Sub, SubAssign};
+use std::{
+    ops::{Add, AddAssign, Mul, Sub, SubAssign},
+    sync::Arc,
+};
 
 use crate::Name;
 
@@ -64,7 +67,8 @@ pub struct Resources {
     /// In MiB.
     pub memory: i64,
     pub vcores: i64,
-    others: Option<Box<Others>>,
+    /// Shared, so that a copy or a drop is a few instructions inline.
+    others: Option<Arc<Others>>,
 }
 
 /// Never ends in a zero, so that equal amounts are equal values.
@@ -72,9 +76,26 @@ pub struct Resources {
 struct Others(Vec<i64>);
 
 impl Others {
-    fn new(mut amounts: Vec<i64>) -> Option<Box<Self>> {
+    fn new(mut amounts: Vec<i64>) -> Option<Arc<Self>> {
         amounts.truncate(amounts.iter().rposition(|&amount| amount != 0)? + 1);
-        Some(Box::new(Self(amounts)))
+        Some(Arc::new(Self(amounts)))
+    }
+
+    fn pairs(a: &[i64], b: &[i64]) -> impl Iterator<Item = (i64, i64)> {
+        let at = |amounts: &[i64], index| amounts.get(index).copied().unwrap_or(0);
+        (0..a.len().max(b.len())).map(move |index| (at(a, index), at(b, index)))
+    }
+
+    #[cold]
+    #[inline(never)]
+    fn zip(a: &[i64], b: &[i64], combine: impl Fn(i64, i64) -> i64) -> Option<Arc<Self>> {
+        Self::new(Self::pairs(a, b).map(|(a, b)| combine(a, b)).collect())
+    }
+
+    #[cold]
+    #[inline(never)]
+    fn fold<T>(a: &[i64], b: &[i64], start: T, step: impl Fn(T, i64, i64) -> T) -> T {
+        Self::pairs(a, b).fold(start, |sum, (a, b)| step(sum, a, b))
     }
 }
 
@@ -87,21 +108,25 @@ impl Resources {
     }
 
     /// The amounts `amount(0)`, `amount(1)` and so on, for at least two `types`.
-    #[inline]
     pub fn from_fn(types: usize, mut amount: impl FnMut(usize) -> i64) -> Self {
-        let (memory, vcores) = (amount(0), amount(1));
-        Self { memory, vcores, others: if types > 2 { Self::others_from_fn(types, &mut amount) } else { None } }
+        Self { memory: amount(0), vcores: amount(1), others: Others::new((2..types).map(amount).collect()) }
     }
 
-    #[cold]
-    fn others_from_fn(types: usize, amount: &mut dyn FnMut(usize) -> i64) -> Option<Box<Others>> {
-        Others::new((2..types).map(amount).collect())
+    /// Whether it has any type but memory and vcores.
+    #[inline]
+    pub fn is_wide(&self) -> bool {
+        self.others.is_some()
+    }
+
+    #[inline]
+    fn others(&self) -> &[i64] {
+        self.others.as_ref().map_or(&[], |others| &others.0)
     }
 
     /// The number of types after which all amounts are zero; at least two.
     #[inline]
     pub fn width(&self) -> usize {
-        self.others.as_ref().map_or(2, |others| 2 + others.0.len())
+        2 + self.others().len()
     }
 
     #[inline]
@@ -109,7 +134,7 @@ impl Resources {
         match index {
             0 => self.memory,
             1 => self.vcores,
-            _ => self.others.as_ref().and_then(|others| others.0.get(index - 2).copied()).unwrap_or(0),
+            _ => self.others().get(index - 2).copied().unwrap_or(0),
         }
     }
 
@@ -125,23 +150,24 @@ impl Resources {
     /// Applies `change`, which must keep zero at zero, to each amount.
     #[inline]
     pub fn map(&self, change: impl Fn(i64) -> i64) -> Self {
-        Self::from_fn(self.width(), |index| change(self.get(index)))
+        self.zip(self, |amount, _| change(amount))
     }
 
     /// Combines the amounts type by type. Two zeros must give zero.
-    #[inline]
+    #[inline(always)]
     pub fn zip(&self, other: &Self, combine: impl Fn(i64, i64) -> i64) -> Self {
-        Self::from_fn(self.width().max(other.width()), |index| combine(self.get(index), other.get(index)))
+        let (memory, vcores) = (combine(self.memory, other.memory), combine(self.vcores, other.vcores));
+        let is_wide = self.is_wide() || other.is_wide();
+        let others = if is_wide { Others::zip(self.others(), other.others(), combine) } else { None };
+        Self { memory, vcores, others }
     }
 
     /// Folds over the pairs of amounts, which may leave out types where both are zero.
-    #[inline]
+    #[inline(always)]
     pub fn fold<T>(&self, other: &Self, start: T, step: impl Fn(T, i64, i64) -> T) -> T {
         let inline = step(step(start, self.memory, other.memory), self.vcores, other.vcores);
-        if self.others.is_none() && other.others.is_none() {
-            return inline;
-        }
-        (2..self.width().max(other.width())).fold(inline, |sum, index| step(sum, self.get(index), other.get(index)))
+        let is_wide = self.is_wide() || other.is_wide();
+        if is_wide { Others::fold(self.others(), other.others(), inline, step) } else { inline }
     }
 
     /// Whether no amount exceeds that in `room`.
@@ -169,8 +195,8 @@ macro_rules! arithmetic {
             fn $assign_method(&mut self, other: &Resources) {
                 self.memory = $amounts(self.memory, other.memory);
                 self.vcores = $amounts(self.vcores, other.vcores);
-                if other.others.is_some() {
-                    self.others = self.zip(other, $amounts).others;
+                if other.is_wide() {
+                    self.others = Others::zip(self.others(), other.others(), $amounts);
                 }
             }
         }

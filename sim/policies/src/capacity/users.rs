@@ -324,7 +324,7 @@ impl Capacity {
     }
 
     /// A limit for weight 1, for one user.
-    #[inline]
+    #[inline(always)]
     pub(super) fn weighted(&self, limit: &Resources, id: TenantId) -> Resources {
         match self.tenants[id].weight {
             1.0 => limit.clone(),

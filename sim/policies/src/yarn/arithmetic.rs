@@ -89,17 +89,16 @@ impl Calculator {
     }
 
     /// By dominant share of `cluster`, then by the next share, and so on.
-    #[inline]
+    #[inline(always)]
     pub fn compare(self, cluster: &Resources, a: &Resources, b: &Resources) -> Ordering {
         if self == Self::Memory {
             return a.memory.cmp(&b.memory);
         }
         // Where one is at least the other in everything, and in something that counts, no share need be computed.
-        let is_plain = cluster.memory > 0 && cluster.vcores > 0 && a.width().max(b.width()) == 2;
-        match (a.memory.cmp(&b.memory), a.vcores.cmp(&b.vcores)) {
-            (memory, vcores) if is_plain && (memory != vcores.reverse() || memory.is_eq()) => memory.then(vcores),
-            _ => compare_shares(cluster, a, b),
-        }
+        let is_plain = (cluster.memory > 0) & (cluster.vcores > 0) & !a.is_wide() & !b.is_wide();
+        let is_less = (a.memory < b.memory) | (a.vcores < b.vcores);
+        let is_greater = (a.memory > b.memory) | (a.vcores > b.vcores);
+        if is_plain & !(is_less & is_greater) { is_greater.cmp(&is_less) } else { compare_shares(cluster, a, b) }
     }
 
     /// `a` if they compare equal.
@@ -145,7 +144,7 @@ impl Calculator {
 
     /// The memory calculator's results have one vcore, or none if they have no memory. That is why a request for four
     /// vcores is granted as one.
-    #[inline]
+    #[inline(always)]
     fn each(self, a: &Resources, b: &Resources, combine: impl Fn(i64, i64) -> i64) -> Resources {
         match self {
             Self::Memory => {
@@ -200,6 +199,15 @@ impl Calculator {
 }
 
 fn compare_shares(cluster: &Resources, a: &Resources, b: &Resources) -> Ordering {
+    let dominant = |amounts: &Resources| {
+        let higher = |most: f64, amount, total| if total == 0 { most } else { most.max(amount as f64 / total as f64) };
+        amounts.fold(cluster, f64::NEG_INFINITY, higher)
+    };
+    dominant(a).total_cmp(&dominant(b)).then_with(|| break_tie(cluster, a, b))
+}
+
+#[cold]
+fn break_tie(cluster: &Resources, a: &Resources, b: &Resources) -> Ordering {
     if cluster.is_none() {
         return b.fits_in(a).cmp(&a.fits_in(b));
     }

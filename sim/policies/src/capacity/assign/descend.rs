@@ -1,6 +1,6 @@
 //! An offer's way down the tree to an app.
 
-use schedlab_engine::{Cause, Context, PartitionId, Resources};
+use schedlab_engine::{Cause, Context, Name, PartitionId, Resources};
 
 use super::{Answer, Limit, Offer};
 use crate::capacity::{
@@ -202,12 +202,10 @@ impl Capacity {
 
     fn offer_to_leaf(&mut self, cx: &mut Context<'_>, offer: &mut Offer, leaf: QueueRef, limit: &mut Limit) -> Answer {
         self.reorder(leaf);
-        let in_own_line = |id: AttemptId, this: &Self, cx: &Context<'_>, offer: &Offer| {
-            let AppOrder::Fifo { own_lines } = &this.tree[leaf].settings.order else { return true };
-            let line_of = |label: Option<&schedlab_engine::Name>| own_lines.iter().position(|own| Some(own) == label);
-            own_lines.is_empty()
-                || line_of(this.attempts[id].app.and_then(|app| cx.app(app).label.as_ref()))
-                    == line_of(Some(&cx.labels[offer.partition]))
+        let has_own_lines =
+            matches!(&self.tree[leaf].settings.order, AppOrder::Fifo { own_lines } if !own_lines.is_empty());
+        let in_own_line = |id, this: &Self, cx: &Context<'_>, offer: &Offer| {
+            !has_own_lines || this.is_in_line_for(cx, leaf, id, offer.partition)
         };
         let Some(&(_, first)) = self.tree[leaf].serving.all.iter().find(|&&(_, id)| in_own_line(id, self, cx, offer))
         else {
@@ -215,7 +213,11 @@ impl Capacity {
         };
         // Over its limit, a leaf goes on only for as long as each app in turn, hungry or not, has reserved enough.
         let is_over = !self.is_under_limit(cx, offer, leaf, limit, &Resources::NONE);
-        if is_over && !self.is_under_limit(cx, offer, leaf, limit, self.reserved_by(first)) {
+        let is_excused = |this: &Self, cx: &Context<'_>, offer: &Offer, limit: &mut Limit, id| {
+            let reserved = this.reserved_by(id);
+            !reserved.is_none() && this.is_under_limit(cx, offer, leaf, limit, reserved)
+        };
+        if is_over && !is_excused(self, cx, offer, limit, first) {
             return self.turn_away(cx, offer, leaf, limit);
         }
         let queue = &mut self.tree[leaf];
@@ -232,7 +234,7 @@ impl Capacity {
             if !in_own_line(id, self, cx, offer) {
                 continue;
             }
-            if is_over && !self.is_under_limit(cx, offer, leaf, limit, self.reserved_by(id)) {
+            if is_over && !is_excused(self, cx, offer, limit, id) {
                 is_capped = self.is_capped(cx, leaf, offer.partition, &self.config.site.minimum);
                 break;
             }
@@ -259,10 +261,19 @@ impl Capacity {
             }
         }
         let serving = &mut self.tree[leaf].serving;
-        *(if is_over { &mut serving.all } else { &mut serving.hungry }) = line;
+        // The stand-in is empty, and dropping a tree is slow even so.
+        std::mem::forget(std::mem::replace(if is_over { &mut serving.all } else { &mut serving.hungry }, line));
         newcomers.into_iter().for_each(|id| self.follow_hunger(id));
         self.show_maximum(cx, offer, leaf, is_capped);
         answer
+    }
+
+    /// Some partitions may have a line of their own in a leaf, for the apps with their label.
+    fn is_in_line_for(&self, cx: &Context<'_>, leaf: QueueRef, id: AttemptId, partition: PartitionId) -> bool {
+        let AppOrder::Fifo { own_lines } = &self.tree[leaf].settings.order else { return true };
+        let line_of = |label: Option<&Name>| own_lines.iter().position(|own| Some(own) == label);
+        line_of(self.attempts[id].app.and_then(|app| cx.app(app).label.as_ref()))
+            == line_of(Some(&cx.labels[partition]))
     }
 
     /// Only the default partition's reservations excuse being over a limit.
