@@ -73,6 +73,7 @@ struct Capacity {
     preemption: Preemption,
     /// How many partitions every queue has a share in.
     bound_partitions: usize,
+    nodes_seen: u32,
     /// Whether nodes have changed while there was no app. Thousands join at once, and one update does for all.
     is_stale: bool,
 }
@@ -96,6 +97,7 @@ impl Capacity {
             vigil: Vigil::Stirred,
             preemption: Preemption::default(),
             bound_partitions: 0,
+            nodes_seen: 0,
             is_stale: true,
         }
     }
@@ -129,6 +131,10 @@ impl Policy for Capacity {
         let leaf =
             Some(self.attempt_of(app).leaf).filter(|&leaf| self.tree[leaf].is_attached && !self.apps[app].is_name_lost);
         self.serve_size(cluster, leaf, &request.size, label, false)
+    }
+
+    fn normalise_master(&self, cluster: &Cluster, _: AppId, size: Resources) -> Resources {
+        self.config.site.master_size(cluster, self.config.calculator, &size)
     }
 
     fn heartbeat(&mut self, cx: &mut Context<'_>, node: NodeId) -> Rest {
@@ -174,24 +180,27 @@ impl Policy for Capacity {
         self.drop_killable(cx, reservation.app, reservation.serial, node);
     }
 
+    /// Hadoop's label manager announces each node that comes or goes, and the queues are then updated a second time.
     fn node_changed(&mut self, cx: &mut Context<'_>, node: NodeId) {
         self.threads.count_use(cx, node, 0);
-        self.is_stale = true;
-        if self.tree[Tree::ROOT].apps > 0 {
-            self.follow_cluster(cx);
+        self.outdate_capacities(cx);
+        let has_joined = std::mem::replace(&mut self.nodes_seen, cx.nodes_ever_joined()) <= node.0;
+        if has_joined || cx.node(node).is_lost {
+            self.outdate_capacities(cx);
         }
     }
 
-    /// Hadoop treats a resize as a change of the node's label, and that ends its reservation. It also counts the
-    /// node's containers again, and so comes to know their users if it had forgotten them.
+    /// To the label manager a resized node goes and comes back with a label, and that ends its reservation. Hadoop
+    /// also counts the node's containers again, and so comes to know their users if it had forgotten them.
     fn node_resized(&mut self, cx: &mut Context<'_>, node: NodeId) {
+        self.outdate_capacities(cx);
         if cx.node(node).reservation.is_some() {
             cx.cancel_reservation(self, node);
         }
         for container in cx.containers_on(node).map(|id| cx.container(id)).filter(|container| container.is_live()) {
             self.join(cx, self.apps[container.app].tenant);
         }
-        self.node_changed(cx, node);
+        self.outdate_capacities(cx);
     }
 
     fn may_operate(&self, cluster: &Cluster, caller: UserId, owner: UserId, queue: QueueId) -> bool {

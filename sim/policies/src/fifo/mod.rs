@@ -122,6 +122,10 @@ impl Policy for Fifo {
         self.serve_size(cluster, &request.size, label)
     }
 
+    fn normalise_master(&self, cluster: &Cluster, _: AppId, size: Resources) -> Resources {
+        self.site.master_size(cluster, Calculator::Memory, &size)
+    }
+
     fn heartbeat(&mut self, cx: &mut Context<'_>, node: NodeId) -> Rest {
         let mut after = Bound::Unbounded;
         while let free = cx.node(node).free.memory

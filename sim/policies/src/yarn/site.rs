@@ -6,6 +6,7 @@ use schedlab_engine::{
 };
 use schedlab_settings::{Key, Reader, keys};
 
+use super::Calculator;
 use super::{Acl, Caller};
 
 keys! { "yarn.";
@@ -149,6 +150,11 @@ impl Site {
     /// The largest container that may be asked for: no more than the largest node, once there is one.
     pub fn maximum_in(&self, cluster: &Cluster) -> Resources {
         if cluster.node_count == 0 { self.maximum.clone() } else { self.maximum.min_each(&cluster.largest_node) }
+    }
+
+    /// The size that a master is asked for with. Each attempt rounds it anew, against the cluster's maximum alone.
+    pub fn master_size(&self, cluster: &Cluster, calculator: Calculator, size: &Resources) -> Resources {
+        calculator.normalise(size, &self.minimum, &self.maximum_in(cluster), &self.minimum)
     }
 
     pub fn check_size(&self, size: &Resources, maximum: &Resources) -> Result<(), Refusal> {

@@ -64,6 +64,14 @@ impl Capacity {
         }
     }
 
+    /// Each update may activate more apps, so it is put off only while there are none.
+    pub(super) fn outdate_capacities(&mut self, cx: &mut Context<'_>) {
+        self.is_stale = true;
+        if self.tree[Tree::ROOT].apps > 0 {
+            self.follow_cluster(cx);
+        }
+    }
+
     /// Works out the capacities of `top` and all below it, and activates the apps that then fit.
     pub(super) fn update_capacities(&mut self, cx: &mut Context<'_>, top: QueueRef) {
         self.follow_cluster(cx);
