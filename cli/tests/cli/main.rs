@@ -12,6 +12,7 @@ mod priorities;
 mod properties;
 mod samples;
 mod scenario_files;
+mod stuck;
 mod summary;
 mod support;
 mod threaded;

@@ -32,7 +32,7 @@ fn because(cause: Cause) -> String {
         Cause::UserLimit => "the user held all of the queue that one user may",
         Cause::QueueMaximum => "the queue, or one above it, was at its maximum",
         Cause::ClusterFull => "all free resources together were less than one container needs",
-        Cause::NoNodeWithRoom => "the free resources were in pieces too small for a container",
+        Cause::NoNodeWithRoom => "no node that it could use had room for a container",
         Cause::NodeReserved => "the only nodes with room were reserved",
         Cause::BehindOthers => "other apps were served first",
         Cause::Heartbeat => "nodes hand out their room only when they heartbeat",

@@ -29,6 +29,8 @@ pub(crate) struct State {
     pub placements: u64,
     /// Processes that will exit by themselves, and lifetimes that will end.
     pub countdowns: u64,
+    /// Preemptions since a container last ran to its end.
+    pub futile_preemptions: usize,
     /// With heartbeats off: whether the policy's turn is on the agenda.
     pub will_decide: bool,
     /// By how much the next allocation may exceed its node's room.
@@ -50,6 +52,7 @@ impl State {
             busy_until,
             placements,
             countdowns,
+            futile_preemptions: 0,
             will_decide,
             overbooked,
         }

@@ -214,6 +214,11 @@ impl Context<'_> {
                 }
             }
         }
+        match reason {
+            ReleaseReason::Done => self.state.futile_preemptions = 0,
+            ReleaseReason::Preempted => self.state.futile_preemptions += 1,
+            _ => {}
+        }
         let has_exited = matches!(reason, ReleaseReason::Done | ReleaseReason::Lost);
         if container.state == ContainerState::Running && !has_exited && self.heartbeats != Heartbeats::Off {
             self.condemn(id);

@@ -18,6 +18,8 @@ use crate::{
 
 /// A run with no decision and nothing running for this long is stuck.
 const STUCK_AFTER: Span = Span(3_600_000);
+/// So is one that preempts in circles: this often, and ten times for each container, with none running to its end.
+const STUCK_AFTER_PREEMPTIONS: usize = 100_000;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub enum Heartbeats {
@@ -134,7 +136,8 @@ impl Run<'_> {
         while !self.books.has_ended && self.books.unfinished > 0 {
             let state = &self.cx.state;
             let limit = if state.countdowns > 0 { Time::MAX } else { state.busy_until + STUCK_AFTER };
-            if !self.step(Moment::new(limit, Phase::Trace, 0)) {
+            let patience = STUCK_AFTER_PREEMPTIONS + 10 * state.cluster.containers.entries().len();
+            if state.futile_preemptions > patience || !self.step(Moment::new(limit, Phase::Trace, 0)) {
                 break;
             }
         }
@@ -145,9 +148,8 @@ impl Run<'_> {
             // The heartbeats that came to nothing, and which skipping leaves out, are not part of the run.
             state.cluster.moment = Moment::new(state.busy_until.max(state.waits.changed_at), Phase::Decide, 0);
         }
-        let now = self.cx.now();
         for app in self.cx.apps() {
-            let (waited, waits_for) = self.cx.state.waits.close(app, now);
+            let (waited, waits_for) = self.cx.state.waits.abandon(&self.cx.state.cluster, app);
             self.cx.record(Record::Unfinished { app, waited: &waited, waits_for });
         }
         self.cx.record(Record::End { stuck });

@@ -70,11 +70,11 @@ impl Waited {
         Cause::ALL.into_iter().rev().filter(|&cause| self[cause].0 > 0).max_by_key(|&cause| self[cause])
     }
 
-    /// Clocks cannot know who will be served next, so they charge all unbarred time to other apps.
-    pub(super) fn with_own_turns(mut self, own_turns: u64) -> Self {
-        let moved = own_turns.min(self[Cause::BehindOthers].0);
+    /// Clocks cannot know who will be served next, so they charge all unbarred time to other apps. This moves some of it.
+    pub(super) fn recharged(mut self, most: u64, to: Cause) -> Self {
+        let moved = most.min(self[Cause::BehindOthers].0);
         self.0[Cause::BehindOthers as usize].0 -= moved;
-        self.0[Cause::Heartbeat as usize].0 += moved;
+        self.0[to as usize].0 += moved;
         self
     }
 

@@ -133,11 +133,25 @@ impl Waits {
         })
     }
 
+    /// Closes the account of an app that the run leaves waiting. If it shuns some nodes, the room that others have
+    /// left untouched since the last container was of no use to it.
+    pub fn abandon(&mut self, cluster: &Cluster, id: AppId) -> (Waited, Option<Cause>) {
+        let (app, now) = (cluster.app(id), cluster.now());
+        let (waited, cause) = self.close(id, now);
+        match app.asks().next().filter(|ask| !ask.relax_locality || app.has_blacklist()) {
+            Some(ask) if cause == Some(Cause::BehindOthers) => {
+                let untouched = now - *self.last_served.entry(ask.partition);
+                (waited.recharged(untouched.0, Cause::NoNodeWithRoom), Some(Cause::NoNodeWithRoom))
+            }
+            _ => (waited, cause),
+        }
+    }
+
     /// Closes an app's account: how long it waited for each cause, and what it waits for now.
     pub fn close(&mut self, app: AppId, now: Time) -> (Waited, Option<Cause>) {
         let mut waiter = std::mem::take(self.waiters.entry(app));
         let cause = self.clocks.cause(&waiter.clock);
         self.clocks.follow(&mut waiter.clock, None, now);
-        (self.clocks.read(&waiter.clock, now).with_own_turns(waiter.own_turns), cause)
+        (self.clocks.read(&waiter.clock, now).recharged(waiter.own_turns, Cause::Heartbeat), cause)
     }
 }
