@@ -117,13 +117,26 @@ impl Context<'_> {
     }
 
     /// Keeps a node for one container of an app's ask.
-    pub fn reserve(&mut self, app_id: AppId, key: AskKey, node: NodeId) {
+    pub fn reserve(&mut self, app: AppId, key: AskKey, node: NodeId) {
+        let reservation = self.new_reservation(app, key);
+        self.place_reservation(node, reservation);
+        self.record(Record::Reserve(node));
+    }
+
+    /// Keeps a reserved node for another ask of the same app. It stays reserved, so nothing is recorded.
+    pub fn repurpose_reservation(&mut self, node: NodeId, key: AskKey) {
+        let app = self.lift_reservation(node).app;
+        let reservation = self.new_reservation(app, key);
+        self.place_reservation(node, reservation);
+    }
+
+    fn new_reservation(&mut self, app_id: AppId, key: AskKey) -> Reservation {
         let (made_at, since) = (self.now(), self.moment);
         let app = &mut self.state.cluster.apps[app_id];
         app.serials += 1;
         let ask = app.ask(key).expect("an ask to reserve for");
         let (size, asked_partition, serial) = (ask.size.clone(), ask.partition, app.serials);
-        self.place_reservation(node, Reservation { app: app_id, key, size, asked_partition, serial, made_at, since });
+        Reservation { app: app_id, key, size, asked_partition, serial, made_at, since }
     }
 
     /// Moves a reservation to a node that has none, without a call of [`Policy::unreserved`].
@@ -131,6 +144,7 @@ impl Context<'_> {
         let reservation = self.nodes[from].reservation.as_deref().cloned().expect("a reservation to move");
         // In this order its ask keeps its place among those with reservations.
         self.place_reservation(to, Reservation { since: self.moment, ..reservation });
+        self.record(Record::Reserve(to));
         self.unreserve(from);
     }
 
@@ -145,7 +159,6 @@ impl Context<'_> {
         assert!(before.is_none(), "the policy reserved a node twice");
         self.state.placements += 1;
         self.node_touched(node);
-        self.record(Record::Reserve(node));
     }
 
     /// Gives up a node's reservation, and tells `policy`.
@@ -155,6 +168,12 @@ impl Context<'_> {
     }
 
     fn unreserve(&mut self, node: NodeId) -> Reservation {
+        let reservation = self.lift_reservation(node);
+        self.record(Record::Unreserve { node, app: reservation.app });
+        reservation
+    }
+
+    fn lift_reservation(&mut self, node: NodeId) -> Reservation {
         let cluster = &mut self.state.cluster;
         let reservation = *cluster.nodes[node].reservation.take().expect("a reservation to give up");
         cluster.apps[reservation.app].reserved.retain_mut(|(key, nodes)| {
@@ -164,7 +183,6 @@ impl Context<'_> {
             !nodes.is_empty()
         });
         self.node_touched(node);
-        self.record(Record::Unreserve { node, app: reservation.app });
         reservation
     }
 

@@ -183,7 +183,8 @@ impl Fair {
             return Some(Served::Container(size));
         }
         let attempt = &self.attempts[app];
-        let reserves = cx.node(node).reservation.is_none()
+        let holder = cx.node(node).reservation.as_ref().map(|reservation| reservation.app);
+        let reserves = holder.is_none_or(|holder| holder == app)
             && attempt.large_asks.contains(&key)
             && self.may_reserve_more(cx, app, node, locality)
             && !self.preemption.is_cleared_for(node, attempt);
@@ -193,6 +194,11 @@ impl Fair {
             return None;
         }
         reserves.then(|| {
+            if holder.is_some() {
+                // Quirk: an app for which its own reserved node was cleared may reserve it again, for another ask.
+                cx.repurpose_reservation(node, key);
+                return Served::Reservation;
+            }
             cx.reserve(app, key, node);
             self.attempts[app].reservations += 1;
             if self.attempts[app].reservations == self.most_reservations {
