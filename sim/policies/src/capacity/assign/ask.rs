@@ -55,7 +55,10 @@ impl Capacity {
                     break;
                 }
             }
-            offer.saw_node = true;
+            let (node, memory) = (cx.node(offer.node), ask.size.memory);
+            let is_ruled_out = !self.config.calculator.fits(&ask.size, &node.size) || cx.app(app).has_blacklisted(node);
+            let lacks_memory = memory > offer.free_memory && !is_ruled_out && !cx.app(app).names_hosts;
+            offer.decline_below(if lacks_memory { memory } else { 0 });
             match self.try_node(cx, offer, app, ask, limit, false) {
                 Ok(proposal) => {
                     self.restart_counts(cx, offer, id, proposal);
@@ -219,7 +222,7 @@ impl Capacity {
             cx.cancel_reservation(self, node);
             return Rest::UntilAnyChange;
         };
-        let mut offer = Offer { node, partition: cx.node(node).partition, ..Offer::default() };
+        let mut offer = Offer::new(node, cx.node(node).partition);
         let proposal = self.try_node(cx, &mut offer, app, ask, &Limit::default(), true);
         let renews = proposal.is_ok_and(|proposal| proposal.action == Move::Reserve);
         if let Ok(proposal) = proposal.map_err(drop).and_then(|proposal| if renews { Err(()) } else { Ok(proposal) })

@@ -1,6 +1,8 @@
 //! An offer's way down the tree to an app.
 
-use schedlab_engine::{Cause, Context, Name, PartitionId, Resources};
+use std::ops::IndexMut;
+
+use schedlab_engine::{Cause, Context, Name, NodeId, PartitionId, Resources};
 
 use super::{Answer, Limit, Offer};
 use crate::capacity::{
@@ -111,7 +113,10 @@ impl Capacity {
             while let Some(turn) = line.get_mut(next) {
                 match turn.doze {
                     Doze::Held | Doze::Missed if is_ample => (turn.doze, turn.room) = (Doze::Missed, room.clone()),
-                    Doze::Declined if turn.room == room => answer = answer.or_passes(),
+                    Doze::Declined { below } if offer.free_memory < below && turn.room == room => {
+                        offer.decline_below(below);
+                        answer = answer.or_passes();
+                    }
                     _ => break,
                 }
                 next += 1;
@@ -124,8 +129,8 @@ impl Capacity {
             self.stir(cx);
             self.end_doze(cx, child);
             let mut childs = Limit::new(self.limit_of_child(child, partition, &room));
-            let (childs_answer, is_repeatable) = offer.watch(|offer| self.offer_to(cx, offer, child, &mut childs));
-            let mut doze = (lets_doze && is_repeatable).then_some(Doze::Declined);
+            let (childs_answer, below) = offer.watch(|offer| self.offer_to(cx, offer, child, &mut childs));
+            let mut doze = (lets_doze && below > 0).then_some(Doze::Declined { below });
             match childs_answer {
                 Answer::Takes(_) => return childs_answer,
                 Answer::Dozes if is_ample => doze = Some(Doze::Held),
@@ -196,7 +201,7 @@ impl Capacity {
 
     fn make_up_visit(&mut self, cx: &mut Context<'_>, queue: QueueRef, room: &Resources) {
         let mut limit = Limit::new(self.limit_of_child(queue, PartitionId::DEFAULT, room));
-        let answer = self.offer_to(cx, &mut Offer::default(), queue, &mut limit);
+        let answer = self.offer_to(cx, &mut Offer::new(NodeId(0), PartitionId::DEFAULT), queue, &mut limit);
         debug_assert!(matches!(answer, Answer::Dozes | Answer::Passes));
     }
 
@@ -293,23 +298,23 @@ impl Capacity {
         limit: &mut Limit,
     ) -> bool {
         let (calculator, attempt) = (self.config.calculator, &self.attempts[id]);
-        let user_limit = self.weighted(for_weight_1, attempt.tenant);
-        let (tenant, version) = (&mut self.tenants[attempt.tenant], self.tree[attempt.leaf].users.version);
-        let (share, mode) = (&mut tenant.shares[offer.partition], usize::from(offer.borrows));
+        // Its share in a partition is made when first needed.
+        let gate = self.tenants[attempt.tenant].shares.index_mut(offer.partition).gate;
+        let (tenant, version) = (&self.tenants[attempt.tenant], self.tree[attempt.leaf].users.version);
+        let (share, mode) = (&tenant.shares[offer.partition], usize::from(offer.borrows));
         let reserved = &attempt.usage[PartitionId::DEFAULT].reserved;
-        if tenant.joined.is_none() || share.refusals[mode].holds(version, reserved) {
-            share.refusals[mode].note(version, reserved);
-            return false;
-        }
-        let (gate, is_over) = (share.gate, calculator.compare(&cx.size, &share.used, &user_limit).is_gt());
-        limit.to_unreserve = if is_over { &share.used - &user_limit } else { Resources::NONE };
-        let may_trade = || {
-            let without_reserved = &tenant.shares[PartitionId::DEFAULT].used - reserved;
-            self.config.continue_looking && calculator.compare(&cx.size, &without_reserved, &user_limit).is_le()
+        let is_under = tenant.joined.is_some() && !share.refusals[mode].holds(version, reserved) && {
+            let user_limit = self.weighted(for_weight_1, attempt.tenant);
+            let is_over = calculator.compare(&cx.size, &share.used, &user_limit).is_gt();
+            limit.to_unreserve = if is_over { &share.used - &user_limit } else { Resources::NONE };
+            let may_trade = || {
+                let without_reserved = &tenant.shares[PartitionId::DEFAULT].used - reserved;
+                self.config.continue_looking && calculator.compare(&cx.size, &without_reserved, &user_limit).is_le()
+            };
+            !is_over || may_trade()
         };
-        let is_under = !is_over || may_trade();
         if !is_under {
-            tenant.shares[offer.partition].refusals[mode].note(version, reserved);
+            self.tenants[attempt.tenant].shares[offer.partition].refusals[mode].note(version, reserved);
         }
         if let Some(gate) = gate.filter(|_| !offer.borrows) {
             cx.set_gate(gate, (!is_under).then_some(Cause::UserLimit));

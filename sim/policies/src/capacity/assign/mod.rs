@@ -9,14 +9,16 @@ use schedlab_engine::{AppId, AskKey, Context, Heartbeats, Locality, NodeId, Part
 use super::{Capacity, queues::Tree};
 
 /// A node on its way down the tree.
-#[derive(Clone, Copy, Debug, Default)]
+#[derive(Clone, Copy, Debug)]
 struct Offer {
     node: NodeId,
     partition: PartitionId,
     /// Whether the node's partition is offered to asks for the default one.
     borrows: bool,
-    /// Whether an ask got as far as looking at the node, so that another node might fare differently.
-    saw_node: bool,
+    /// What the node has, with what could be evicted from it.
+    free_memory: i64,
+    /// Any node with less free memory than this would have been declined too.
+    declined_below: i64,
     /// Whether it left a trace that can change what the next offer finds.
     left_trace: bool,
     /// Whether it moved a count of missed chances, which each further offer would move again.
@@ -24,15 +26,31 @@ struct Offer {
 }
 
 impl Offer {
-    /// Also says whether the visit would go the same way again, for any node, and change nothing.
     #[inline]
-    fn watch(&mut self, visit: impl FnOnce(&mut Self) -> Answer) -> (Answer, bool) {
-        let mut own = Self { saw_node: false, left_trace: false, counted: false, ..*self };
+    fn new(node: NodeId, partition: PartitionId) -> Self {
+        let (borrows, free_memory, left_trace, counted) = Default::default();
+        Self { node, partition, borrows, free_memory, declined_below: i64::MAX, left_trace, counted }
+    }
+
+    #[inline]
+    fn decline_below(&mut self, memory: i64) {
+        self.declined_below = self.declined_below.min(memory);
+    }
+
+    /// Whether an ask got as far as looking at the node, so that another node might fare differently.
+    fn saw_node(&self) -> bool {
+        self.declined_below < i64::MAX
+    }
+
+    /// Also gives the free memory below which the visit would go the same way again and change nothing, or 0.
+    #[inline]
+    fn watch(&mut self, visit: impl FnOnce(&mut Self) -> Answer) -> (Answer, i64) {
+        let mut own = Self { declined_below: i64::MAX, left_trace: false, counted: false, ..*self };
         let answer = visit(&mut own);
-        self.saw_node |= own.saw_node;
+        self.decline_below(own.declined_below);
         self.left_trace |= own.left_trace;
         self.counted |= own.counted;
-        (answer, !(own.saw_node || own.left_trace || own.counted))
+        (answer, if own.left_trace || own.counted { 0 } else { own.declined_below })
     }
 }
 
@@ -104,16 +122,16 @@ impl Capacity {
 
     /// Offers a node that is not reserved until it is turned down, or has been taken `most` times.
     pub(super) fn fill_node(&mut self, cx: &mut Context<'_>, node: NodeId, most: u32) -> Rest {
-        let mut offer = Offer { node, partition: cx.node(node).partition, ..Offer::default() };
+        let mut offer = Offer::new(node, cx.node(node).partition);
         let (mut assignments, mut off_switch, mut rejections) = (0, 0, 0);
         while self.has_room(cx, node) && self.is_anything_pending(offer.partition) {
-            offer = Offer { node, partition: offer.partition, ..Offer::default() };
+            offer = Offer::new(node, offer.partition);
             let Some(proposal) = self.propose_least_used(cx, &mut offer).or_else(|| self.propose(cx, &mut offer))
             else {
                 if offer.left_trace || offer.counted {
                     cx.wake_all();
                 }
-                return if offer.saw_node || offer.counted { Rest::UntilAnyChange } else { Rest::WithPartition };
+                return if offer.saw_node() || offer.counted { Rest::UntilAnyChange } else { Rest::WithPartition };
             };
             let is_committed = self.commit(cx, &offer, proposal);
             assignments += 1;
@@ -166,6 +184,7 @@ impl Capacity {
 
     /// Offers a node to the asks for its partition and then, if that is shared, to those for the default one.
     fn propose(&mut self, cx: &mut Context<'_>, offer: &mut Offer) -> Option<Proposal> {
+        offer.free_memory = cx.node(offer.node).free.memory + self.killable_room(cx, offer.node).memory;
         for asked in [offer.partition, PartitionId::DEFAULT] {
             offer.borrows = asked != offer.partition;
             if self.tree.share(Tree::ROOT, asked).pending.memory > 0 {

@@ -41,8 +41,9 @@ pub enum Doze {
     /// The same, and it has missed a visit. Hadoop visits it at every heartbeat, and the limit that it is handed sets
     /// its AM limit. So the last visit is made up for before anything in it changes.
     Missed,
-    /// It has no use for just that room, whatever the node. In a full cluster most queues are offered nothing.
-    Declined,
+    /// It has no use for just that room on a node with less free memory than `below`. In a full cluster most queues
+    /// are offered no room at all.
+    Declined { below: i64 },
 }
 
 /// A child in its parent's line.
