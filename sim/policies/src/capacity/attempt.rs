@@ -64,6 +64,8 @@ pub(super) struct Attempt {
     pub chances: SmallVec<[Chances; 1]>,
     /// Whether the limits on parallel apps let it run.
     pub is_runnable: bool,
+    /// Whether they did when it last entered its leaf.
+    pub counts_as_running: bool,
     /// Whether it waits to be activated.
     pub is_waiting: bool,
     /// Its place in the waiting line. One that is also served keeps it when its priority changes.

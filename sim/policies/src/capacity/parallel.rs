@@ -64,6 +64,7 @@ impl Capacity {
     /// Counts an attempt in its leaf as running or as held, and says whether it runs.
     pub(super) fn count_in_leaf(&mut self, app: AppId, id: AttemptId) -> bool {
         let (leaf, is_runnable) = (self.attempts[id].leaf, self.attempts[id].is_runnable);
+        self.attempts[id].counts_as_running = is_runnable;
         if is_runnable {
             self.tree[leaf].running_apps += 1;
         } else {
@@ -75,7 +76,7 @@ impl Capacity {
 
     pub(super) fn uncount_in_leaf(&mut self, app: AppId, id: AttemptId) {
         let leaf = &mut self.tree[self.attempts[id].leaf];
-        if self.attempts[id].is_runnable {
+        if self.attempts[id].counts_as_running {
             leaf.running_apps -= 1;
         } else {
             leaf.waiting.held.remove(&self.parallel.tickets[app][1]);
@@ -120,14 +121,19 @@ impl Capacity {
     fn let_run(&mut self, cx: &mut Context<'_>, leaves: &[QueueRef], user: Option<UserId>, most: usize) {
         let mut lists: Vec<_> = leaves.iter().map(|&leaf| std::mem::take(&mut self.tree[leaf].waiting.held)).collect();
         lists.extend(user.map(|user| std::mem::take(&mut self.parallel.users[user].1)));
-        let mut started = Vec::new();
+        let (mut started, mut previous) = (Vec::new(), None);
         for app in merge_by_start(lists.iter().map(|held| held.values().copied()).collect()) {
             if started.len() == most {
                 break;
             }
-            let id = self.apps[app].attempt;
-            if !self.attempts[id].is_runnable && self.may_run(cx, app) {
-                self.attempts[id].is_runnable = true;
+            if previous.replace(app) == Some(app) {
+                continue;
+            }
+            // Quirk: an app that is in two lists, and comes up again after another of the same age, is found to be
+            // over its user's limit. It runs all the same, and its places under the limits are never given back.
+            let is_runnable = self.may_run(cx, app);
+            self.attempts[self.apps[app].attempt].is_runnable = is_runnable;
+            if is_runnable {
                 self.count_running(cx, app, 1);
                 cx.hold(app, None);
                 self.enter_leaf(cx, app);
