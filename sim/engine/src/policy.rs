@@ -138,8 +138,9 @@ pub trait Policy: DynClone + fmt::Debug + Send + Sync {
     fn normalise(&self, cluster: &Cluster, app: AppId, request: &Request) -> Result<(Resources, PartitionId), Refusal>;
 
     /// The size that an attempt's master is asked for with, given the size that the app was admitted or last tried with.
-    fn normalise_master(&self, cluster: &Cluster, app: AppId, size: Resources) -> Resources {
-        size
+    /// After a refusal the attempt never gets a master, and does not end by itself.
+    fn normalise_master(&self, cluster: &Cluster, app: AppId, size: Resources) -> Result<Resources, Refusal> {
+        Ok(size)
     }
 
     /// A node heartbeats, after the release of its finished containers: YARN's way to decide.

@@ -151,7 +151,10 @@ impl Run<'_> {
 
     fn ask_for_master(&mut self, id: AppId) {
         let (size, partition) = self.cx.apps[id].master_ask.clone().expect("a managed app");
-        let size = self.policy.normalise_master(&self.cx, id, size);
+        let size = match self.policy.normalise_master(&self.cx, id, size) {
+            Ok(size) => size,
+            Err(reason) => return self.cx.record(Record::AskRefused { app: id, reason: &reason }),
+        };
         self.cx.state.cluster.apps[id].master_ask = Some((size.clone(), partition));
         let request =
             Request { key: AskKey::MASTER, size, count: 1, label: None, relax_locality: true, places: vec![] };

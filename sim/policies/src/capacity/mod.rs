@@ -133,8 +133,8 @@ impl Policy for Capacity {
         self.serve_size(cluster, leaf, &request.size, label, false)
     }
 
-    fn normalise_master(&self, cluster: &Cluster, _: AppId, size: Resources) -> Resources {
-        self.config.site.master_size(cluster, self.config.calculator, &size)
+    fn normalise_master(&self, cluster: &Cluster, _: AppId, size: Resources) -> Result<Resources, Refusal> {
+        Ok(self.config.site.master_size(cluster, self.config.calculator, &size))
     }
 
     fn heartbeat(&mut self, cx: &mut Context<'_>, node: NodeId) -> Rest {

@@ -101,7 +101,7 @@ impl Fair {
     }
 
     /// Refuses a size with a resource of which the queue may have nothing at all.
-    fn check_resources(&self, cluster: &Cluster, queue: &Queue, size: &Resources) -> Result<(), Refusal> {
+    pub(super) fn check_resources(&self, cluster: &Cluster, queue: &Queue, size: &Resources) -> Result<(), Refusal> {
         let Some(maximum) = queue.limits.maximum_in(&cluster.size) else { return Ok(()) };
         let mut names = self.site.types.names().iter().enumerate();
         match names.find(|&(index, _)| size.get(index) > 0 && maximum.get(index) == 0) {

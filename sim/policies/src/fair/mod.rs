@@ -179,8 +179,10 @@ impl Policy for Fair {
 
     /// Quirk: a master that is too large for a queue which did not exist at submission, or for a maximum that has since
     /// shrunk, is cut down without a word. Hadoop would even cut it to -1 vcores.
-    fn normalise_master(&self, cluster: &Cluster, app: AppId, size: Resources) -> Resources {
-        self.round(&size, &self.largest_container(cluster, Some(cluster.app(app).queue))).max_each(&Resources::NONE)
+    fn normalise_master(&self, cluster: &Cluster, app: AppId, size: Resources) -> Result<Resources, Refusal> {
+        let queue = cluster.app(app).queue;
+        self.check_resources(cluster, &self.tree[queue], &size)?;
+        Ok(self.round(&size, &self.largest_container(cluster, Some(queue))).max_each(&Resources::NONE))
     }
 
     fn heartbeat(&mut self, cx: &mut Context<'_>, node: NodeId) -> Rest {

@@ -122,8 +122,8 @@ impl Policy for Fifo {
         self.serve_size(cluster, &request.size, label)
     }
 
-    fn normalise_master(&self, cluster: &Cluster, _: AppId, size: Resources) -> Resources {
-        self.site.master_size(cluster, Calculator::Memory, &size)
+    fn normalise_master(&self, cluster: &Cluster, _: AppId, size: Resources) -> Result<Resources, Refusal> {
+        Ok(self.site.master_size(cluster, Calculator::Memory, &size))
     }
 
     fn heartbeat(&mut self, cx: &mut Context<'_>, node: NodeId) -> Rest {

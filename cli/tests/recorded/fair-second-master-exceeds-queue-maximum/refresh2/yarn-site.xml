@@ -1,0 +1,2 @@
+<configuration>
+  </configuration>
